@@ -1,0 +1,179 @@
+"""What Chat servers refuse. Where one would silently lose data instead, the stand-in refuses too."""
+
+import json
+import re
+
+from tests.standins.base import Refusal, require
+from tests.standins.chat.dialects import WINDOW
+from tests.standins.chat.signatures import ENCRYPTED_REASONING, SIGNED_CALL_PREFIX, SKIP_VALIDATION, signature
+from tests.standins.pictures import decode_image
+
+FIELDS = {
+    "model",
+    "messages",
+    "stream",
+    "stream_options",
+    "tools",
+    "tool_choice",
+    "parallel_tool_calls",
+    "response_format",
+    "reasoning_effort",
+    "max_tokens",
+    "temperature",
+    "top_p",
+    "stop",
+    "user",
+}
+EXTRA_FIELDS = {
+    "deepseek": {"thinking"},
+    "openrouter": {"reasoning", "cache_control", "session_id", "usage", "max_completion_tokens"},
+    "vllm": {"max_completion_tokens", "chat_template_kwargs"},
+    "llamacpp": {"max_completion_tokens", "chat_template_kwargs"},
+}
+MESSAGE_FIELDS = {
+    "system": {"role", "content"},
+    "user": {"role", "content"},
+    "assistant": {"role", "content", "tool_calls"},
+    "tool": {"role", "content", "tool_call_id", "name"},
+}
+REPLAY_FIELDS = {
+    "vllm": {"reasoning", "reasoning_content"},
+    "llamacpp": {"reasoning_content"},
+    "ollama": {"reasoning"},
+    "lmstudio": {"reasoning", "reasoning_content"},
+    "deepseek": {"reasoning_content"},
+    "openrouter": {"reasoning", "reasoning_details"},
+    "gemini": set(),
+}
+
+
+def check_request(body, dialect="vllm", *, sees_images=True, window=WINDOW):
+    """Raise Refusal where a server of this dialect would refuse."""
+    unknown = set(body) - FIELDS - EXTRA_FIELDS.get(dialect, set())
+    require(not unknown, f"unknown fields {sorted(unknown)}")
+    require(body.get("model") and body.get("messages"), "model and messages are required")
+    require(body.get("max_tokens", 1) in range(1, window + 1), "max_tokens is out of range")
+    for index, message in enumerate(body["messages"]):
+        _check_message(message, index, dialect, sees_images)
+    require(any(message["role"] == "user" for message in body["messages"]), "No user query found in messages")
+    _check_pairing(body["messages"])
+    _check_tools(body)
+    if check_dialect := DIALECT_CHECKS.get(dialect):
+        check_dialect(body)
+
+
+def image_urls(message):
+    parts = message.get("content") if isinstance(message.get("content"), list) else []
+    return [part["image_url"]["url"] for part in parts if part["type"] == "image_url"]
+
+
+def _check_message(message, index, dialect, sees_images):
+    role, content = message.get("role"), message.get("content")
+    require(role in MESSAGE_FIELDS, f"messages.{index}: unknown variant `{role}`")
+    require(role != "system" or index == 0, "System message must be at the beginning")
+    unknown = set(message) - MESSAGE_FIELDS[role] - (REPLAY_FIELDS[dialect] if role == "assistant" else set())
+    require(not unknown, f"messages.{index}: this server does not read {sorted(unknown)}")
+    require(content is not None or message.get("tool_calls"), f"messages.{index}: content is required")
+    require(message.get("tool_calls") != [], f"messages.{index}.tool_calls: empty array")
+    if not isinstance(content, str | None):
+        require(role == "user" and image_urls(message), f"messages.{index}: content without an image must be a string")
+        require(all(part["type"] in ("text", "image_url") for part in content), f"messages.{index}: unknown part type")
+        require(sees_images, "image input is not supported by this model")
+    for url in image_urls(message):
+        inline = re.fullmatch(r"data:([\w/]+);base64,(.*)", url, re.DOTALL)
+        require(inline, f"messages.{index}: the image is not inline")
+        decode_image(*inline.groups())
+    for call in message.get("tool_calls", []):
+        _check_call(call, dialect)
+
+
+def _check_call(call, dialect):
+    require(call.get("id") and call.get("type") == "function", "a tool call needs an id and type 'function'")
+    require("extra_content" not in call or dialect == "gemini", "tool_calls: unknown field extra_content")
+    try:
+        arguments = json.loads(call["function"]["arguments"])
+    except (TypeError, ValueError):
+        raise Refusal("invalid tool call arguments") from None
+    require(isinstance(arguments, dict), "tool call arguments must be an object")
+
+
+def _check_pairing(messages):
+    waiting = []
+    for message in [*messages, {"role": "end"}]:
+        if message["role"] == "tool":
+            require(message.get("tool_call_id") in waiting, "a tool message must answer a preceding tool call")
+            waiting.remove(message["tool_call_id"])
+            continue
+        require(not waiting, f"tool calls must be followed by a tool message each: {waiting}")
+        waiting = [call["id"] for call in message.get("tool_calls", [])]
+        require(len(set(waiting)) == len(waiting), "duplicate tool call id")
+
+
+def _check_tools(body):
+    if "tools" not in body:
+        require(not {"tool_choice", "parallel_tool_calls"} & set(body), "tool options need `tools` to be set")
+        return
+    require(body["tools"], "tools: empty array")
+    require(all(tool.get("type") == "function" for tool in body["tools"]), "tools: only functions are supported")
+    functions = [tool["function"] for tool in body["tools"]]
+    names = [function["name"] for function in functions]
+    require(len(set(names)) == len(names), "tool names must be unique")
+    for function in functions:
+        require(re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", function["name"]), f"invalid tool name {function['name']}")
+        require(function.get("parameters", {}).get("type") == "object", "parameters must be of type 'object'")
+    choice = body.get("tool_choice", "auto")
+    named = isinstance(choice, dict) and choice.get("function", {}).get("name") in names
+    require(named or choice in ("auto", "none", "required"), "invalid tool_choice")
+
+
+def _assistant_messages(body):
+    return [message for message in body["messages"] if message["role"] == "assistant"]
+
+
+def _check_llamacpp(body):
+    require(body["messages"][-1]["role"] != "assistant", "a trailing assistant message would be taken as a prefill")
+
+
+def _check_lmstudio(body):
+    require(isinstance(body.get("tool_choice", "auto"), str), "Invalid tool_choice type: 'object'")
+
+
+def _check_deepseek(body):
+    require(body.get("response_format", {}).get("type") != "json_schema", "This response_format type is unavailable")
+    if body.get("thinking", {}).get("type") == "disabled":
+        return
+    require(body.get("tool_choice", "auto") in ("auto", "none"), "Thinking mode does not support this tool_choice")
+    for message in _assistant_messages(body) if "tools" in body else []:
+        require(isinstance(message.get("reasoning_content"), str), "`reasoning_content` must be passed back to the API")
+
+
+def _check_openrouter(body):
+    for message in _assistant_messages(body):
+        details = message.get("reasoning_details", [])
+        signed = any(call["id"].startswith(SIGNED_CALL_PREFIX) for call in message.get("tool_calls", []))
+        require(details or not signed, "reasoning_details must be preserved")
+        text = ""
+        for detail in details:
+            require(detail.get("data", ENCRYPTED_REASONING) == ENCRYPTED_REASONING, "invalid encrypted reasoning")
+            text += detail.get("text") or ""
+            if detail.get("signature"):
+                require(detail["signature"] == signature(text), "invalid signature in reasoning_details")
+                text = ""
+        require(not text, "reasoning_details lack their signature")
+
+
+def _check_gemini(body):
+    for first_call in (message["tool_calls"][0] for message in _assistant_messages(body) if "tool_calls" in message):
+        presented = first_call.get("extra_content", {}).get("google", {}).get("thought_signature")
+        require(presented, "Function call is missing a thought_signature")
+        valid = (signature(first_call["function"]["name"]), SKIP_VALIDATION)
+        require(presented in valid, "Corrupted thought signature")
+
+
+DIALECT_CHECKS = {
+    "llamacpp": _check_llamacpp,
+    "lmstudio": _check_lmstudio,
+    "deepseek": _check_deepseek,
+    "openrouter": _check_openrouter,
+    "gemini": _check_gemini,
+}

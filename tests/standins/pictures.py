@@ -1,0 +1,34 @@
+"""What an upstream can tell about an image from its first bytes."""
+
+import base64
+import binascii
+import struct
+
+from tests.standins.base import Refusal, require
+
+SIGNATURES = {
+    "image/png": b"\x89PNG\r\n\x1a\n",
+    "image/jpeg": b"\xff\xd8\xff",
+    "image/gif": b"GIF8",
+    "image/webp": b"RIFF",
+}
+
+
+def decode_image(media_type, data):
+    require(media_type in SIGNATURES, f"unsupported image type {media_type}")
+    try:
+        content = base64.b64decode(data, validate=True)
+    except binascii.Error:
+        raise Refusal("invalid base64 image data") from None
+    require(content, "image cannot be empty")
+    require(content.startswith(SIGNATURES[media_type]), f"image does not match the media type {media_type}")
+    return content
+
+
+def longest_side(content):
+    """Only PNG and GIF keep their size at a fixed place; other formats count as small."""
+    if content.startswith(SIGNATURES["image/png"]) and len(content) >= 24:
+        return max(struct.unpack(">II", content[16:24]))
+    if content.startswith(SIGNATURES["image/gif"]) and len(content) >= 10:
+        return max(struct.unpack("<HH", content[6:10]))
+    return 1
