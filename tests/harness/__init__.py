@@ -1,0 +1,1 @@
+"""Runs the gateway and its real clients as a user would, and imports no product code."""
