@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 from dataclasses import dataclass
 
 import tomlkit
@@ -22,7 +21,6 @@ UNATTENDED = {
     "features": {"plugins": False, "apps": False, "shell_snapshot": False},
 }
 MCP_NAMESPACE = "mcp__words"
-MCP_SERVERS = {"words": {"command": sys.executable, "args": ["-I", mcp_server.__file__], "required": True}}
 
 
 class Codex:
@@ -43,7 +41,8 @@ class Codex:
             "experimental_bearer_token": gateway.token,
             **(provider or {}),
         }
-        config = {"model_provider": "gw", "model_providers": {"gw": table}, "mcp_servers": MCP_SERVERS}
+        mcp_servers = {"words": {"url": mcp_server.url(), "required": True}}
+        config = {"model_provider": "gw", "model_providers": {"gw": table}, "mcp_servers": mcp_servers}
         (self.home / "config.toml").write_text(tomlkit.dumps(UNATTENDED | config | (settings or {})))
 
     def exec(self, model, prompt, *flags):

@@ -1,7 +1,12 @@
-"""An MCP server on stdio, run as a script. Its tools reverse a word, which no echo of a call can imitate."""
+"""An MCP server whose tools reverse a word, which no echo of a call can imitate.
+
+It speaks HTTP on loopback, because a server on stdio adds two seconds to every exit of Codex.
+"""
 
 import json
-import sys
+import threading
+from functools import cache
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 TOOL = "reverse"
 LONG_TOOL = "reverse_a_word_under_a_name_that_is_longer_than_upstreams_allow"
@@ -21,8 +26,32 @@ def answer(method, params):
     return {}
 
 
-if __name__ == "__main__":
-    for request in map(json.loads, sys.stdin):
-        if "id" in request:
-            result = answer(request["method"], request.get("params"))
-            print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
+@cache
+def url():
+    """Start the server, which lasts as long as the test process."""
+    server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    return f"http://127.0.0.1:{server.server_address[1]}/mcp"
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_GET(self):
+        self._send(405)
+
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        if "id" not in request:
+            self._send(202)
+            return
+        result = answer(request["method"], request.get("params"))
+        self._send(200, json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}).encode())
+
+    def _send(self, status, body=b""):
+        self.send_response(status)
+        self.send_header("content-type", "application/json")
+        self.send_header("content-length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
