@@ -63,21 +63,25 @@ class ClaudePlanStandIn(AnthropicStandIn):
     def reset(self):
         super().reset()
         self.headers = {}
+        self.before_message_stop = None  # A Stall, to show what happens on the `message_delta` alone.
         self.other_posts = []  # Such as token counting.
+        self.tunnels = []  # The hosts that the CLI tried to reach through this server as its proxy.
 
     def check(self, request):
         self._check_credentials(request.headers)
         check_request(_without_betas(request), request.headers, models=self.models, account=self.key)
-        require(request.body.get("stream"), "the CLI fell back to a request that does not stream")
         require(request.body.get("speed") != "fast" or request.body["model"] == FABLE, "speed: not on this model")
 
     def measure(self, request, reply):
         return super().measure(replace(request, body=_without_betas(request)), reply)
 
     def frames(self, request, reply):
+        # Checked only here: the CLI repeats a 404 without streaming, and a script may answer that with an error.
+        require(request.body.get("stream"), "the CLI fell back to a request that does not stream")
         body = _without_betas(request)
-        start, *rest = stream_frames(reply, body, usage=request.usage, number=request.number, account=self.key)
-        return [_with_speed(start, body.get("speed", "standard")), *rest]
+        start, *rest, last = stream_frames(reply, body, usage=request.usage, number=request.number, account=self.key)
+        stalls = [self.before_message_stop] if self.before_message_stop else []
+        return [_with_speed(start, request.body.get("speed", "standard")), *rest, *stalls, last]
 
     def _check_credentials(self, headers):
         require("x-api-key" not in headers, "an API key was sent beside the login", Trouble.BAD_KEY)
@@ -137,6 +141,10 @@ def _with_speed(message_start, speed):
 class _Handler(base._Handler):
     def do_HEAD(self):
         self._send_head(200, {"content-length": 0})
+
+    def do_CONNECT(self):
+        self.standin.tunnels.append(self.path)
+        self._send_head(403, {"content-length": 0})
 
     def do_POST(self):
         if self.path.partition("?")[0] != "/v1/messages":
