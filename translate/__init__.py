@@ -1,0 +1,1 @@
+"""Pure translation: values in, values out. Time, ids and everything else from outside arrive as arguments."""

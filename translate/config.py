@@ -1,0 +1,111 @@
+"""The settings of gateway.toml."""
+
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+DEFAULT_PORT = 8642
+
+Positive = Annotated[int, Meta(gt=0)]
+Seconds = Annotated[float, Meta(gt=0, le=86_400)]
+Name = Annotated[str, Meta(min_length=1)]
+DialectName = Literal["vllm", "llamacpp", "ollama", "lmstudio", "deepseek", "openrouter", "gemini"]
+SessionMode = Literal["live", "oneshot", "replay"]
+
+
+class Table(Struct, frozen=True, kw_only=True, rename="camel", forbid_unknown_fields=True, omit_defaults=True):
+    """A misspelt key is an error, since ignoring it would leave a default in force unnoticed."""
+
+
+class ModelMetadata(Table, frozen=True, kw_only=True):
+    """None means unknown, while an empty list means that the model is known to have none."""
+
+    display_name: str | None = None
+    context_window: Positive | None = None
+    max_output_tokens: Positive | None = None
+    input_modalities: tuple[Literal["text", "image"], ...] | None = None
+    reasoning_efforts: tuple[Name, ...] | None = None
+    default_reasoning_effort: Name | None = None
+    service_tiers: tuple[Name, ...] | None = None
+
+
+class ClaudeSessions(Table, frozen=True, kw_only=True):
+    mode: SessionMode = "live"
+    replay_format: Literal["text", "json"] = "text"
+    max: Annotated[int, Meta(ge=1, le=64)] = 8
+    park_minutes: Annotated[float, Meta(gt=0, le=1380)] = 60
+    tool_wait_minutes: Annotated[float, Meta(gt=0, le=1380)] = 240  # The CLI is told to wait for 24 hours.
+
+
+class CopilotSessions(Table, frozen=True, kw_only=True):
+    mode: SessionMode = "live"
+    replay_format: Literal["text", "json"] = "text"
+    max: Annotated[int, Meta(ge=1, le=16)] = 4
+    park_minutes: Annotated[float, Meta(gt=0, le=240)] = 30
+    tool_wait_minutes: Annotated[float, Meta(gt=0, le=25)] = 25  # After 30 the CLI calls the model unasked.
+
+
+class BaseProvider(Table, frozen=True, kw_only=True, tag_field="type"):
+    model_metadata: dict[str, ModelMetadata] = {}
+
+    @property
+    def route(self) -> str:
+        return str(self.__struct_config__.tag)
+
+
+class KeyedProvider(BaseProvider, frozen=True, kw_only=True):
+    base_url: str
+    api_key_env: Name | None = None
+    api_key_file: Name | None = None
+
+
+class AnthropicApi(KeyedProvider, frozen=True, kw_only=True, tag="anthropic-api"):
+    base_url: str = "https://api.anthropic.com/v1"
+
+
+class ChatCompletions(KeyedProvider, frozen=True, kw_only=True, tag="chat-completions"):
+    dialect: DialectName | None = None
+
+
+class ResponsesApi(KeyedProvider, frozen=True, kw_only=True, tag="responses-api"):
+    web_search: bool = False
+    plain_functions: bool = False
+
+
+class CodexSubscription(BaseProvider, frozen=True, kw_only=True, tag="codex-subscription"):
+    base_url: str = "https://api.openai.com/v1"
+    issuer: str = "https://auth.openai.com"
+
+
+class ClaudeSubscription(BaseProvider, frozen=True, kw_only=True, tag="claude-subscription"):
+    command: Name = "claude"
+    env: dict[str, str] = {}
+    sessions: ClaudeSessions = msgspec.field(default=ClaudeSessions(), name="claudeSessions")
+
+
+class CopilotSubscription(BaseProvider, frozen=True, kw_only=True, tag="copilot-subscription"):
+    command: Name = "copilot"
+    env: dict[str, str] = {}
+    sessions: CopilotSessions = msgspec.field(default=CopilotSessions(), name="copilotSessions")
+
+
+HttpProvider = AnthropicApi | ChatCompletions | ResponsesApi | CodexSubscription
+CliProvider = ClaudeSubscription | CopilotSubscription
+Provider = HttpProvider | CliProvider
+
+
+class Config(Table, frozen=True, kw_only=True):
+    version: Literal[1] = 1
+    port: Annotated[int, Meta(ge=1, le=65_535)] = DEFAULT_PORT
+    default_model: Name | None = None
+    detect: bool | None = None
+    upstream_silence_seconds: Seconds = 600
+    heartbeat_seconds: Seconds = 15
+    max_concurrent_requests: Positive = 256
+    aliases: dict[str, Name] = {}
+    providers: dict[str, Provider] = {}
+
+    @property
+    def detects(self) -> bool:
+        return not self.providers if self.detect is None else self.detect

@@ -1,0 +1,73 @@
+"""Where the gateway keeps its files."""
+
+import os
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from transport import files
+
+APP_NAME = "responses-gateway"
+
+
+@dataclass(frozen=True)
+class Home:
+    config_folder: Path
+    state_folder: Path
+
+    @classmethod
+    def locate(cls) -> "Home":
+        if chosen := os.environ.get("GATEWAY_HOME"):
+            folder = Path(chosen).expanduser().absolute()
+            return cls(folder, folder)
+        return cls(platformdirs.user_config_path(APP_NAME), platformdirs.user_state_path(APP_NAME))
+
+    @property
+    def config_file(self) -> Path:
+        return self.config_folder / "gateway.toml"
+
+    @property
+    def keys(self) -> Path:
+        return self.config_folder / "keys"
+
+    @property
+    def token_file(self) -> Path:
+        return self.state_folder / "token"
+
+    @property
+    def models_file(self) -> Path:
+        return self.state_folder / "models.json"
+
+    @property
+    def ledger_file(self) -> Path:
+        return self.state_folder / "ledger.sqlite3"
+
+    @property
+    def telemetry_file(self) -> Path:
+        return self.state_folder / "telemetry.jsonl"
+
+    @property
+    def log_file(self) -> Path:
+        return self.state_folder / "server.log"
+
+    @property
+    def logins(self) -> Path:
+        return self.state_folder / "logins"
+
+    @property
+    def sessions(self) -> Path:
+        return self.state_folder / "sessions"
+
+    @property
+    def clients(self) -> Path:
+        return self.state_folder / "clients"
+
+    def token(self) -> str:
+        """Return the bearer token that callers present, made on first use."""
+        return files.read_or_create(self.token_file, secrets.token_urlsafe(32))
+
+    def resolve(self, path: str) -> Path:
+        """A relative path in gateway.toml starts from that file's folder."""
+        return self.config_folder / os.path.expanduser(path)
