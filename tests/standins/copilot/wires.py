@@ -1,0 +1,58 @@
+"""The two wire formats behind the Copilot service, each borrowed from the stand-in for that vendor's own API."""
+
+from dataclasses import replace
+from os.path import commonprefix
+
+from tests.standins import anthropic, responses
+from tests.standins.anthropic.prompt import message_blocks
+from tests.standins.copilot.account import CLAUDE, MODELS
+from tests.standins.responses.checks import prompt_of
+from tests.standins.script import Usage
+
+
+class ClaudeWire:
+    _model = replace(anthropic.MODELS[anthropic.SONNET], id=CLAUDE)
+
+    def __init__(self):
+        self._cache = anthropic.PromptCache()
+
+    def check(self, request):
+        anthropic.check_request(request.body, request.headers, models={CLAUDE: self._model})
+
+    def measure(self, request):
+        return self._cache.serve(request.body, self._model)
+
+    def frames(self, request, reply):
+        return anthropic.stream_frames(reply, request.body, usage=request.usage, number=request.number)
+
+    def images(self, request):
+        return [image["data"] for block in message_blocks(request.body) for image in block.images]
+
+    def effort(self, request):
+        return request.body.get("output_config", {}).get("effort")
+
+
+class GptWire:
+    def __init__(self):
+        self._previous_prompt = ""
+
+    def check(self, request):
+        model = MODELS[request.body["model"]]
+        known = {model.id: responses.Model(model.id, efforts=model.efforts)}
+        responses.check_request(request.body, models=known)
+
+    def measure(self, request):
+        """Whatever starts like the previous prompt is a cache hit."""
+        prompt = prompt_of(request.body)
+        shared = commonprefix([prompt, self._previous_prompt])
+        self._previous_prompt = prompt
+        return Usage(len(prompt) // 4, cached_tokens=len(shared) // 4)
+
+    def frames(self, request, reply):
+        return responses.stream_frames(reply, request.body, usage=request.usage, number=request.number)
+
+    def images(self, request):
+        return [url.partition(",")[2] for url in responses.image_urls(request.body)]
+
+    def effort(self, request):
+        return request.body.get("reasoning", {}).get("effort")
