@@ -18,6 +18,7 @@ OPUS = "claude-opus-5-6"
 FABLE = "claude-fable-5-2"  # The only model that offers fast mode.
 SONNET = "claude-sonnet-5-6"
 HAIKU = "claude-haiku-5-5"
+SMALL_WINDOW_MODEL = "claude-haiku-4-5-20251001"
 PLAN_MODELS = MODELS | {name: Model(name) for name in (FABLE, SONNET, HAIKU)}
 
 UNIFIED = "anthropic-ratelimit-unified"

@@ -1,0 +1,69 @@
+"""One gateway serves most of these tests, with a provider for each way to run the CLI.
+
+A test that needs other settings, or that counts processes and folders, makes its own with `new_site`.
+"""
+
+import itertools
+
+import pytest
+
+pytest.register_assert_rewrite("tests.end_to_end.claude.site")
+
+from tests.end_to_end.claude.site import Site  # noqa: E402
+from tests.harness.claude import ClaudeCli  # noqa: E402
+from tests.harness.gateway import Gateway  # noqa: E402
+from tests.standins.claude_plan import ClaudePlanStandIn  # noqa: E402
+
+SESSION_SETTINGS = {"live": {}, "oneshot": {"mode": "oneshot"}, "json": {"mode": "replay", "replayFormat": "json"}}
+HOST_TIME_ZONE = "JST-9"
+
+
+@pytest.fixture(scope="package")
+def shared_plan():
+    with ClaudePlanStandIn() as standin:
+        yield standin
+
+
+@pytest.fixture
+def plan(shared_plan):
+    shared_plan.reset()
+    yield shared_plan
+    assert shared_plan.refusals == []
+
+
+@pytest.fixture(scope="package")
+def shared_site(shared_plan, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("claude-site")
+    cli = ClaudeCli(shared_plan, folder)
+    providers = {name: cli.provider(**settings) for name, settings in SESSION_SETTINGS.items()}
+    with Gateway(folder, {"providers": providers}, env={"TZ": HOST_TIME_ZONE}, clis=["codex"]) as gateway:
+        yield Site(gateway.start(), cli, shared_plan)
+
+
+@pytest.fixture
+def site(shared_site, plan):
+    return shared_site
+
+
+@pytest.fixture
+def codex(new_codex, site):
+    return new_codex(site.gateway)
+
+
+@pytest.fixture(params=["live", "oneshot"])
+def mode(request):
+    """The name of the shared provider that runs in this mode."""
+    return request.param
+
+
+@pytest.fixture
+def new_site(plan, new_gateway, tmp_path):
+    """Start a gateway whose one provider, `live`, has these `claudeSessions`. `settings` join gateway.toml."""
+    numbers = itertools.count(1)
+
+    def make(*, settings=None, gateway_env=None, env=None, **sessions):
+        cli = ClaudeCli(plan, tmp_path / f"claude-{next(numbers)}")
+        config = {**(settings or {}), "providers": {"live": cli.provider(env=env, **sessions)}}
+        return Site(new_gateway(config, env=gateway_env).start(), cli, plan)
+
+    return make
