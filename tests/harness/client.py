@@ -1,6 +1,7 @@
 """A plain HTTP client of the gateway. Every stream that it reads to the end is held to the event grammar."""
 
 import contextlib
+import http.client
 import json
 
 import httpx
@@ -49,6 +50,16 @@ class Client:
             assert reply.headers["content-type"].startswith("text/event-stream")
             yield Stream(reply)
 
+    @contextlib.contextmanager
+    def send(self, model, input="Hello", *, headers=None, **fields):
+        """Yield the http.client connection without waiting for the response's head. Leaving the block hangs up."""
+        body = json.dumps({"model": model, "input": input, **fields})
+        headers = {"authorization": self.http.headers["authorization"], **(headers or {})}
+        url = self.http.base_url
+        with contextlib.closing(http.client.HTTPConnection(url.host, url.port, PATIENCE_SECONDS)) as connection:
+            connection.request("POST", "/v1/responses", body, {"content-type": "application/json", **headers})
+            yield connection
+
     def catalog(self):
         """Return Codex's rows by slug."""
         return {row["slug"]: row for row in self.http.get("/v1/models").raise_for_status().json()["models"]}
@@ -93,6 +104,12 @@ class Stream:
     def items(self, kind):
         """Return the finished items of a type, also when the stream failed later."""
         return [item for item in self.response["output"] if item["type"] == kind]
+
+
+def refusal(reply):
+    """Return the status and the gateway's code of a plain HTTP error."""
+    assert reply.is_error, reply.text
+    return reply.status_code, reply.json()["error"]["code"]
 
 
 def output_text(output):

@@ -34,6 +34,8 @@ class Codex:
         self.workspace.mkdir()
         path = os.pathsep.join([str(private_path(folder / "bin", ["codex"])), os.defpath])
         self.env = clean_environment(folder / "home", path) | {"CODEX_HOME": str(self.home)}
+        # The TUI fetches announcements whatever its settings say. This proxy refuses every tunnel.
+        self.env["HTTPS_PROXY"] = mcp_server.origin()
         table = {
             "name": "Gateway",
             "base_url": f"{gateway.origin}/v1",
@@ -41,7 +43,7 @@ class Codex:
             "experimental_bearer_token": gateway.token,
             **(provider or {}),
         }
-        mcp_servers = {"words": {"url": mcp_server.url(), "required": True}}
+        mcp_servers = {"words": {"url": f"{mcp_server.origin()}/mcp", "required": True}}
         config = {"model_provider": "gw", "model_providers": {"gw": table}, "mcp_servers": mcp_servers}
         (self.home / "config.toml").write_text(tomlkit.dumps(UNATTENDED | config | (settings or {})))
 

@@ -27,11 +27,11 @@ def answer(method, params):
 
 
 @cache
-def url():
+def origin():
     """Start the server, which lasts as long as the test process."""
     server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    return f"http://127.0.0.1:{server.server_address[1]}/mcp"
+    return f"http://127.0.0.1:{server.server_address[1]}"
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -1,0 +1,127 @@
+"""`gateway codex`, from a first launch with no server running."""
+
+import tomllib
+
+import pytest
+import tomlkit
+
+from tests.harness import mcp_server
+from tests.harness.codex import UNATTENDED, Run
+from tests.harness.gateway import COMMAND
+from tests.harness.programs import PATIENCE_SECONDS, eventually, kill_group
+from tests.harness.providers import CHAT_MODEL, CLAUDE_MODEL
+from tests.harness.terminal import ENTER, Terminal
+from tests.standins.script import Fail, Stall, Trouble
+
+EXEC = ("exec", "--json", "--skip-git-repo-check", "Hello.")
+
+
+class User:
+    """Someone who already uses Codex with an OpenAI model, and has a configuration of their own."""
+
+    def __init__(self, gateway):
+        self.gateway = gateway
+        self.codex_home = gateway.folder / "codex-home"
+        self.codex_home.mkdir()
+        self.env = {"CODEX_HOME": str(self.codex_home), "HTTPS_PROXY": mcp_server.origin()}
+        own = {"model": "gpt-5.5", "projects": {str(gateway.folder.resolve()): {"trust_level": "trusted"}}}
+        self._config = "# My own settings.\n" + tomlkit.dumps(UNATTENDED | own)
+        (self.codex_home / "config.toml").write_text(self._config)
+
+    def codex(self, *arguments):
+        return self.gateway.run("codex", *arguments, env=self.env)
+
+    def terminal(self):
+        # Codex's shared background server would outlive the test.
+        return Terminal([*COMMAND, "codex", "--no-daemon"], self.gateway.env | self.env, self.gateway.folder)
+
+    def profile(self):
+        return tomllib.loads((self.codex_home / "gateway.config.toml").read_text())
+
+    def config_is_untouched(self):
+        return (self.codex_home / "config.toml").read_text() == self._config
+
+
+@pytest.fixture
+def user(new_gateway, providers):
+    return User(new_gateway({"defaultModel": CLAUDE_MODEL, "providers": providers}, clis=["codex"]))
+
+
+def test_a_first_launch_waits_for_a_slow_discovery(user, anthropic):
+    anthropic.lookup_stall = Stall()
+    anthropic.queue("Hello there.")
+
+    launch = user.gateway.spawn("codex", *EXEC, env=user.env)
+    try:
+        anthropic.lookup_stall.wait_until_reached()
+        assert launch.stderr.readline().strip(), "no progress is shown"
+        anthropic.lookup_stall.release()
+        launch.stdout, launch.stderr = launch.communicate(timeout=PATIENCE_SECONDS)
+    finally:
+        kill_group(launch)
+
+    run = Run.of(launch)
+    assert (run.answer, run.warnings) == ("Hello there.", [])
+    assert "apply_patch" in [tool["name"] for tool in anthropic.requests[0].body["tools"]]
+    assert user.config_is_untouched()
+    assert user.gateway.token not in str(user.profile())
+
+
+def test_a_picked_model_is_kept_in_the_profile_and_not_in_the_users_config(new_gateway, providers, chat):
+    metadata = {name: {"displayName": name.title(), "reasoningEfforts": ["low"]} for name in ("first", "second")}
+    config = {"defaultModel": "own/first", "providers": {"own": providers["local"] | {"modelMetadata": metadata}}}
+    user = User(new_gateway(config, clis=["codex"]))
+
+    with user.terminal() as terminal:
+        terminal.wait_for("First")
+        terminal.paste("/model")
+        terminal.wait_for("choose what model")
+        terminal.press(ENTER)
+        terminal.wait_for("Second")
+        terminal.press("2")
+        eventually(lambda: user.profile()["model"] != "own/first", "Codex to save the choice")
+    picked = user.profile()["model"]
+
+    assert picked in user.gateway.client.catalog()
+    assert user.codex("--version").returncode == 0
+    assert user.profile()["model"] == picked
+    assert user.config_is_untouched()
+
+
+def test_later_launches_share_the_server_and_pass_on_arguments_and_exit_status(user, anthropic, chat):
+    anthropic.queue("From Claude.")
+    chat.queue(Fail(Trouble.REJECTED))
+
+    assert Run.of(user.codex(*EXEC)).answer == "From Claude."
+    server = user.gateway.status()["pid"]
+    failed = user.codex(*EXEC, "-m", CHAT_MODEL)
+
+    assert (failed.returncode, len(chat.requests)) == (1, 1)
+    assert user.gateway.status()["pid"] == server
+    assert user.gateway.run("stop").returncode == 0
+    eventually(lambda: not user.gateway.answers(), "the server to stop")
+
+
+def test_the_users_own_profile_and_subcommands_without_profiles_use_the_gateway_too(user, anthropic):
+    (user.codex_home / "mine.config.toml").write_text('developer_instructions = "Speak like a pirate."\n')
+    anthropic.queue("Ahoy.")
+
+    assert Run.of(user.codex("-p", "mine", *EXEC)).answer == "Ahoy."
+    assert "Speak like a pirate." in anthropic.requests[0].text
+    assert CLAUDE_MODEL in user.codex("debug", "models").stdout
+    assert user.config_is_untouched()
+
+
+def test_without_codex_it_says_how_to_install_it(new_gateway, providers):
+    finished = User(new_gateway({"providers": providers})).codex(*EXEC)
+
+    assert finished.returncode != 0
+    assert "@openai/codex" in finished.stderr
+
+
+def test_with_nothing_found_it_says_what_to_do(new_gateway):
+    finished = User(new_gateway(clis=["codex"])).codex(*EXEC)
+
+    assert finished.returncode != 0
+    assert "ANTHROPIC_API_KEY" in finished.stderr
+    assert "Traceback" not in finished.stderr
