@@ -45,7 +45,7 @@ def verified_subject(payload: bytes, *, issuer: str, client_id: str, nonce: str,
     except jsontext.UNREADABLE:
         raise bad_id_token("claims are incomplete") from None
     audience = [claims.aud] if isinstance(claims.aud, str) else claims.aud
-    is_current = claims.iat - CLOCK_SKEW_SECONDS <= now < claims.exp + CLOCK_SKEW_SECONDS
+    is_current = claims.iat - CLOCK_SKEW_SECONDS <= now < claims.exp
     faults = {
         "issuer is wrong": claims.iss != issuer,
         "audience is wrong": client_id not in audience or claims.azp not in (None, client_id),
