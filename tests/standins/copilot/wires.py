@@ -1,7 +1,6 @@
 """The two wire formats behind the Copilot service, each borrowed from the stand-in for that vendor's own API."""
 
 from dataclasses import replace
-from os.path import commonprefix
 
 from tests.standins import anthropic, responses
 from tests.standins.anthropic.prompt import message_blocks
@@ -33,20 +32,13 @@ class ClaudeWire:
 
 
 class GptWire:
-    def __init__(self):
-        self._previous_prompt = ""
-
     def check(self, request):
         model = MODELS[request.body["model"]]
         known = {model.id: responses.Model(model.id, efforts=model.efforts)}
         responses.check_request(request.body, models=known)
 
     def measure(self, request):
-        """Whatever starts like the previous prompt is a cache hit."""
-        prompt = prompt_of(request.body)
-        shared = commonprefix([prompt, self._previous_prompt])
-        self._previous_prompt = prompt
-        return Usage(len(prompt) // 4, cached_tokens=len(shared) // 4)
+        return Usage(len(prompt_of(request.body)) // 4)
 
     def frames(self, request, reply):
         return responses.stream_frames(reply, request.body, usage=request.usage, number=request.number)
