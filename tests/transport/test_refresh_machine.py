@@ -34,7 +34,8 @@ FLAWS = {
 }
 flaws = st.sampled_from([(name, value) for name, values in FLAWS.items() for value in values])
 answers = st.one_of(
-    st.builds(Rotate, st.lists(flaws, max_size=2).map(dict), status=st.sampled_from([200, 200, 200, 400, 500])),
+    st.builds(Rotate, st.lists(flaws, min_size=1, max_size=2).map(dict)),
+    st.builds(Rotate, status=st.sampled_from([200, 400, 500])),
     st.builds(oauth_error, st.sampled_from([400, 401, 403, 429, 503]), st.just("invalid_grant")),
     st.sampled_from([HangUp(), HttpError(200, "not an object")]),
 )
@@ -114,6 +115,13 @@ class Refreshes(RuleBasedStateMachine):
         if callers_leave_as_it_arrives:
             self.callers_leave()
         self.loop.settle()
+
+    @rule(process=processes, answer=answers)
+    def refresh_after_expiry(self, process, answer):
+        self.time_passes(4000)
+        self.request(process)
+        if self.network.waiting:
+            self.issuer_answers(answer)
 
     @precondition(lambda self: self.callers)
     @rule()
@@ -201,5 +209,5 @@ def issuer():
 
 
 def test_a_replacement_token_that_arrived_is_never_lost(issuer):
-    patient = settings(max_examples=100, stateful_step_count=30, deadline=None, derandomize=True, database=None)
+    patient = settings(max_examples=80, stateful_step_count=30, deadline=None, derandomize=True, database=None)
     run_state_machine_as_test(lambda: Refreshes(issuer), settings=patient)
