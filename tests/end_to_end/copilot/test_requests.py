@@ -20,7 +20,7 @@ def test_discovery_lists_enabled_models_with_their_windows_efforts_and_vision(cl
     assert rows == {
         f"{LIVE}/{GPT}": (272_000, ["none", "low", "medium", "high", "xhigh"], ["text", "image"], []),
         f"{LIVE}/{CLAUDE}": (128_000, ["low", "medium", "high"], ["text", "image"], []),
-        f"{LIVE}/{PLAIN}": (4_000, [], ["text"], []),
+        f"{LIVE}/{PLAIN}": (64_000, [], ["text"], []),
     }
 
 

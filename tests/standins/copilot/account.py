@@ -7,11 +7,12 @@ LOGIN_TOKEN = "gho_dummy_stored_login"
 
 GPT = "gpt-5.4"
 CLAUDE = "claude-sonnet-4.6"
-PLAIN = "plain-text-model"  # No vision and no efforts, in a small window.
+PLAIN = "plain-text-model"  # On the Chat wire, without vision or efforts.
 DISABLED = "disabled-by-policy"
 
 RESPONSES = "/responses"
 MESSAGES = "/v1/messages"
+CHAT = "/chat/completions"
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ MODELS = {
     for model in (
         PlanModel(GPT, RESPONSES, ("none", "low", "medium", "high", "xhigh"), max_prompt_tokens=272_000),
         PlanModel(CLAUDE, MESSAGES, ("low", "medium", "high")),
-        PlanModel(PLAIN, RESPONSES, vision=False, max_prompt_tokens=4_000),
+        PlanModel(PLAIN, CHAT, vision=False, max_prompt_tokens=64_000),
         PlanModel(DISABLED, RESPONSES, policy="disabled"),
     )
 }

@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 
 from tests.standins import base
 from tests.standins.base import StandIn, require
-from tests.standins.copilot.account import LOGIN_TOKEN, MESSAGES, MODELS, RESPONSES, user_record
-from tests.standins.copilot.wires import ClaudeWire, GptWire
+from tests.standins.copilot.account import CHAT, LOGIN_TOKEN, MESSAGES, MODELS, RESPONSES, user_record
+from tests.standins.copilot.wires import ChatWire, ClaudeWire, GptWire
 from tests.standins.script import HttpError, Trouble
 
 NANO_CREDITS_PER_CALL = 250_000_000
@@ -48,7 +48,7 @@ class CopilotStandIn(StandIn):
         self.github_status = None
         self.other_posts = []  # Such as telemetry or an MCP handshake.
         self.tunnels = []  # The hosts that the CLI tried to reach through this server as its proxy.
-        self._wires = {RESPONSES: GptWire(), MESSAGES: ClaudeWire()}
+        self._wires = {RESPONSES: GptWire(), MESSAGES: ClaudeWire(), CHAT: ChatWire()}
 
     @property
     def initiators(self):
@@ -122,7 +122,7 @@ class _Handler(base._Handler):
 
     def do_POST(self):
         path = urlsplit(self.path).path
-        if path in (RESPONSES, MESSAGES):
+        if path in (RESPONSES, MESSAGES, CHAT):
             # The base class knows one inference path, so the real one travels like a header.
             self.headers[":path"], self.path = path, self.standin.inference_path
         else:

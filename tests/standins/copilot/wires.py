@@ -1,9 +1,10 @@
-"""The two wire formats behind the Copilot service, each borrowed from the stand-in for that vendor's own API."""
+"""The three wire formats behind the Copilot service, each borrowed from the stand-in for that vendor's own API."""
 
 from dataclasses import replace
 
-from tests.standins import anthropic, responses
+from tests.standins import anthropic, chat, responses
 from tests.standins.anthropic.prompt import message_blocks
+from tests.standins.chat.checks import image_urls
 from tests.standins.copilot.account import CLAUDE, MODELS
 from tests.standins.responses.checks import prompt_of
 from tests.standins.script import Usage
@@ -48,3 +49,22 @@ class GptWire:
 
     def effort(self, request):
         return request.body.get("reasoning", {}).get("effort")
+
+
+class ChatWire:
+    _dialect = "vllm"
+
+    def check(self, request):
+        chat.check_request(request.body, self._dialect)
+
+    def measure(self, request):
+        return Usage(len(request.text) // 4)
+
+    def frames(self, request, reply):
+        return chat.stream_frames(reply, request.body, self._dialect, usage=request.usage, number=request.number)
+
+    def images(self, request):
+        return [url.partition(",")[2] for message in request.body["messages"] for url in image_urls(message)]
+
+    def effort(self, request):
+        return request.body.get("reasoning_effort")
