@@ -61,7 +61,13 @@ class WebSearch(Struct, frozen=True, gc=False):
     source: int
 
 
-Item = Message | Reasoning | Call | Result | WebSearch
+class Declaration(Struct, frozen=True, gc=False):
+    """The place where tools were added in mid-thread, for the one route that can declare them there."""
+
+    source: int
+
+
+Item = Message | Reasoning | Call | Result | WebSearch | Declaration
 ToolKey = tuple[str | None, str]
 
 
@@ -136,7 +142,7 @@ def is_blank(text: str) -> bool:
 
 
 def is_from_model(item: Item) -> bool:
-    return item.role == "assistant" if isinstance(item, Message) else not isinstance(item, Result)
+    return item.role == "assistant" if isinstance(item, Message) else not isinstance(item, (Result, Declaration))
 
 
 def split_system_prompt(conversation: Conversation) -> tuple[list[str], list[Item]]:

@@ -67,9 +67,10 @@ class Toolbox:
         flat = self._prefix + (f"{namespace}__{name}" if namespace else name)
         if len(flat) <= NAME_LIMIT and _is_legal_name(flat) and flat not in self._by_name:
             return flat
-        # The end of a name says the most about the tool.
+        # The tool's own name says more than its namespace, so that is shortened first.
         room = NAME_LIMIT - len(self._prefix) - 9
-        stem = re.sub(r"[^a-zA-Z0-9_-]", "_", flat.removeprefix(self._prefix))[-room:]
+        group = (namespace or "")[: max(0, room - len(name) - 2)]
+        stem = re.sub(r"[^a-zA-Z0-9_-]", "_", f"{group}__{name}" if group else name)[:room]
         return f"{self._prefix}{stem}_{jsontext.digest(key, 8)}"
 
     def arguments_of(self, call: Call) -> str:

@@ -65,9 +65,13 @@ class Home:
         return self.state_folder / "clients"
 
     def token(self) -> str:
-        """Return the bearer token that callers present, made on first use."""
-        return files.read_or_create(self.token_file, secrets.token_urlsafe(32))
+        return token_in(self.token_file)
 
     def resolve(self, path: str) -> Path:
         """A relative path in gateway.toml starts from that file's folder."""
         return self.config_folder / os.path.expanduser(path)
+
+
+def token_in(file: Path) -> str:
+    """Return the bearer token that callers present, made on first use."""
+    return files.read_or_create(file, secrets.token_urlsafe(32))

@@ -79,3 +79,8 @@ def _new_client(proxy: str | None) -> httpx.AsyncClient:
         headers={"user-agent": USER_AGENT, "accept-encoding": "identity"},
         trust_env=False,
     )
+
+
+def never_connected(error: BaseException) -> bool:
+    """The adapter also raises ConnectError when the upstream hangs up after it has the request."""
+    return isinstance(error.__cause__, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError)

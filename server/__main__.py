@@ -1,0 +1,12 @@
+"""The command without its installed script: `python -m server`, or this file by its path."""
+
+import sys
+from pathlib import Path
+
+if __name__ == "__main__":
+    if (root := str(Path(__file__).absolute().parents[1])) not in sys.path:
+        sys.path.insert(0, root)
+
+    from server.cli import main
+
+    main()

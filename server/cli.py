@@ -1,0 +1,52 @@
+"""The `gateway` command. Each subcommand is imported only when it runs."""
+
+import os
+import sys
+
+from cyclopts import App
+
+from translate.failures import Failure, UserError
+
+# Name: where it is in `server.commands`, and its line in the help.
+COMMANDS = {
+    "codex": ("codex:codex", "Run Codex through the gateway, starting the server if need be."),
+    "serve": ("serve:serve", "Run the server in the foreground."),
+    "stop": ("serve:stop", "Stop the running server."),
+    "token": ("serve:token", "Print the bearer token that callers present."),
+    "models": ("models:models", "List the models on offer."),
+    "discover": ("models:discover", "Ask the providers for their models again."),
+    "explain": ("explain:explain", "Show what a request becomes upstream, with no account or network."),
+    "login": ("login:login", "Sign in to a plan."),
+    "logout": ("login:logout", "Sign out of a ChatGPT plan."),
+}
+
+
+def _version() -> str:
+    from transport.instance import installed_version
+
+    return installed_version()
+
+
+def build_app() -> App:
+    app = App(name="gateway", help="Use OpenAI's Codex with the models you already have.", version=_version)
+    for position, (name, (place, summary)) in enumerate(COMMANDS.items()):
+        app.command(f"server.commands.{place}", name=name, help=summary, sort_key=position)
+    return app
+
+
+def main() -> None:
+    try:
+        if sys.argv[1:2] == ["codex"]:  # Every word after it is Codex's, `--help` and `--` included.
+            from server.commands.codex import codex
+
+            codex(*sys.argv[2:])
+        build_app()()
+    except (UserError, Failure) as error:
+        sys.exit(f"gateway: {error}")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except OSError as error:
+        sys.exit(f"gateway: {error.filename or 'error'}: {error.strerror}.")
+    except (KeyboardInterrupt, EOFError):
+        sys.exit(130)

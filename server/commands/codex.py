@@ -1,0 +1,107 @@
+"""Codex, run through the gateway. The user's config.toml and login stay as they are."""
+
+import os
+import shutil
+import sys
+import time
+
+from server import terminal
+from server.advice import NO_CODEX, NOTHING_FOUND
+from translate import codex_settings
+from translate.config import Config
+from translate.failures import UserError, quoted
+from translate.jsontext import Json
+from translate.routing import Directory
+from translate.status import Status
+from translate.turn import Target
+from transport import codex_files, instance
+from transport.home import Home
+from transport.listings import load_listings
+from transport.settings import load_settings
+
+
+def codex(*arguments: str) -> None:
+    """Run Codex through the gateway, starting the server if need be.
+
+    Parameters
+    ----------
+    arguments
+        Passed to Codex as they are, such as `exec "fix the tests"` or `resume --last`.
+    """
+    program = shutil.which("codex")
+    if program is None:
+        raise UserError(NO_CODEX)
+    ours = _arguments_for_gateway(arguments) if codex_settings.needs_server(arguments) else []
+    sys.stdout.flush()
+    os.execve(program, [program, *ours, *arguments], _bypassing_proxy())
+
+
+def _arguments_for_gateway(arguments: tuple[str, ...]) -> list[str]:
+    home = Home.locate()
+    config = load_settings(home).config
+    instance.register_client(home)
+    saved = codex_files.read_toml(codex_files.profile_file()).get("model")
+    asked = codex_settings.chosen_model(arguments)
+    with terminal.progress("Starting the gateway and finding models"):
+        ensure_server(home, config)
+        target = wait_for_model(home, config, asked or saved)
+    provider, model = codex_files.provider_table(home, config.port), codex_settings.model_settings(target)
+    profile = codex_files.update_profile(provider, {} if asked else model)
+    overrides: Json = {}
+    if asked and asked != saved:
+        overrides = _effort_for(target, profile.get("model_reasoning_effort"))
+    elif saved and Directory(config, load_listings(home)).find(saved) is None:
+        terminal.warn(f"gateway: no provider serves {quoted(saved)} now, so Codex starts with {target.slug}.")
+        overrides = model
+    if codex_settings.takes_our_profile(arguments):
+        return ["-p", codex_settings.PROFILE, *codex_settings.as_overrides(overrides)]
+    saved_model = {key: profile[key] for key in ("model", "model_reasoning_effort") if key in profile}
+    whole = {"model_provider": codex_settings.PROVIDER_ID, f"model_providers.{codex_settings.PROVIDER_ID}": provider}
+    return codex_settings.as_overrides(whole | saved_model | overrides)
+
+
+def _effort_for(target: Target, saved_effort: object) -> Json:
+    """The saved effort belongs to the saved model, and stays only if this one has it too."""
+    if saved_effort in (target.info.reasoning_efforts or ()):
+        return {}
+    return {key: value for key, value in codex_settings.model_settings(target).items() if key != "model"}
+
+
+def ensure_server(home: Home, config: Config) -> None:
+    """A lingering server that nobody uses is replaced if it lacks this shell's keys, or is an older version."""
+    status = instance.server_status(home, config.port)
+    if status and status.on_demand and status.environment != instance.environment_digest(config):
+        if instance.has_clients(home):
+            terminal.warn("gateway: the running server was started with other API keys, and keeps using those.")
+        else:
+            instance.stop_server(status)
+            status = None
+    if status is None:
+        instance.start_server(home, config.port)
+
+
+def wait_for_model(home: Home, config: Config, wanted: str | None) -> Target:
+    """Return the wanted model once it is listed. When discovery has ended, any that routes will do, or the default."""
+    while True:
+        status = instance.server_status(home, config.port) or instance.start_server(home, config.port)
+        directory = Directory(config, load_listings(home))
+        target = directory.find(wanted or config.default_model or "")
+        if target and target.provider_id in directory.discovered:
+            return target
+        if not status.discovering:
+            return target or directory.default() or _give_up(status)
+        time.sleep(instance.POLL_SECONDS)
+
+
+def _give_up(status: Status) -> Target:
+    problems = [f"  {entry.id}: {entry.problem}" for entry in status.providers if entry.problem and not entry.guessed]
+    raise UserError("\n".join(["No provider has listed a model.", *problems]) if problems else NOTHING_FOUND)
+
+
+def _bypassing_proxy() -> dict[str, str]:
+    """Codex would send even loopback traffic to HTTP_PROXY."""
+    environment = dict(os.environ)
+    if any(name.lower() in ("http_proxy", "all_proxy") for name in environment):
+        hosts = environment.get("NO_PROXY") or environment.get("no_proxy")
+        environment["NO_PROXY"] = environment["no_proxy"] = f"{hosts},127.0.0.1" if hosts else "127.0.0.1"
+    return environment

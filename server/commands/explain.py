@@ -1,0 +1,79 @@
+"""A request's way through the pipeline, without sending it."""
+
+import contextlib
+import re
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from server import terminal
+from translate import explain as stages
+from translate import jsontext, presets
+from translate.config import KeyedProvider
+from translate.config_file import parse_provider
+from translate.failures import Failure, UserError
+from translate.responses.decode import Malformed, decode_request
+from translate.routing import Directory
+from transport import files
+from transport.access import read_key
+from transport.home import Home
+from transport.listings import load_listings
+from transport.settings import load_settings
+
+_LONG_BASE64 = re.compile(r"[A-Za-z0-9+/]{400,}=*")
+
+
+def explain(file: Path, /, *, model: str | None = None) -> None:
+    """Show what a Responses request becomes upstream, stage by stage, with no account or network.
+
+    Parameters
+    ----------
+    file
+        A request body as JSON, or an object with its `headers` and `body`.
+    model
+        Route to this model instead of the request's. A preset works unconfigured, as in `anthropic/claude-opus-5-6`.
+    """
+    home = Home.locate()
+    try:
+        headers, body = _read(file, model)
+        request = decode_request(body)
+        directory = _directory(home, request.model)
+        for stage, outcome in stages.explain(
+            request, body, headers, directory, _account(home, directory, request.model)
+        ):
+            terminal.say(f"# {stage}", "bold")
+            text = msgspec.json.format(jsontext.dumps(outcome), indent=2)
+            terminal.say(_LONG_BASE64.sub(lambda match: f"<{len(match[0]):,} characters of base64>", text) + "\n")
+    except Malformed as malformed:
+        raise UserError(f"{file}: {malformed.failure}") from None
+    except Failure as failure:
+        raise UserError(f"{file}: {failure.code}: {failure}") from None
+
+
+def _read(file: Path, model: str | None) -> tuple[dict[str, str], bytes]:
+    text = files.read_text(file)
+    match jsontext.parse_object(text):
+        case {"headers": dict(headers), "body": dict(body)}:
+            headers = {name.lower(): str(value) for name, value in headers.items()}
+        case dict(body):
+            headers = {}
+        case _:
+            return {}, text.encode()  # Decoding it says what is wrong.
+    return headers, jsontext.encode(body | ({"model": model} if model else {}))
+
+
+def _directory(home: Home, model: str) -> Directory:
+    config, name = load_settings(home).config, model.partition("/")[0]
+    if name not in config.providers and (preset := presets.PRESETS.get(name)) and name != "azure":
+        table = preset.table | ({"baseUrl": preset.local_url()} if preset.port else {})
+        config = replace(config, providers=config.providers | {name: parse_provider(name, table)})
+    return Directory(config, load_listings(home))
+
+
+def _account(home: Home, directory: Directory, model: str) -> str:
+    """With the provider's key at hand, its sealed reasoning replays here as it would for real."""
+    provider = directory.resolve(model).provider
+    with contextlib.suppress(Failure):
+        return (read_key(provider, home) if isinstance(provider, KeyedProvider) else None) or ""
+    return ""

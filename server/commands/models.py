@@ -1,0 +1,84 @@
+"""The catalog, from the terminal."""
+
+import asyncio
+from collections.abc import Sequence
+
+from server import terminal
+from server.advice import NOTHING_FOUND
+from translate.failures import Failure, UserError, quoted
+from translate.routing import Directory
+from transport.home import Home
+from transport.listings import load_listings
+from transport.registry import Registry
+from transport.settings import load_settings
+from transport.upstreams import Upstreams
+
+
+def models() -> None:
+    """List the models on offer, under the names that Codex uses.
+
+    Providers that have never been asked for their models are asked now.
+    """
+    home = Home.locate()
+    config = load_settings(home).config
+    unknown = [name for name in config.providers if name not in Directory(config, load_listings(home)).discovered]
+    problems = run_discovery(home, unknown, may_refresh=False, verbose=False) if unknown else []
+    directory = Directory(config, load_listings(home))
+    if not directory.listed:
+        raise UserError("No provider has listed a model. `gateway doctor` helps." if problems else NOTHING_FOUND)
+    default = directory.default()
+    rows = [
+        (
+            name + (" (default)" if target == default else ""),
+            f"{target.info.context_window:,}" if target.info.context_window else "unknown",
+            ", ".join(target.info.input_modalities or ("unknown",)),
+            ", ".join(target.info.reasoning_efforts or ()),
+            ", ".join(target.info.service_tiers or ()),
+        )
+        for name, target in directory.listed.items()
+    ]
+    terminal.table(("Model", "Window", "Input", "Efforts", "Tiers"), rows, numeric=("Window",))
+
+
+def discover(provider_id: str | None = None, /) -> None:
+    """Ask the providers for their models again. This runs no inference.
+
+    Parameters
+    ----------
+    provider_id
+        Ask only this provider.
+    """
+    home = Home.locate()
+    settings = load_settings(home)
+    known = list(settings.config.providers)
+    if provider_id is not None and provider_id not in known:
+        raise UserError(f"There is no provider {quoted(provider_id)}. There are: {', '.join(known) or 'none'}.")
+    if failed := run_discovery(home, [provider_id] if provider_id else known, may_refresh=True, verbose=True):
+        raise UserError(f"Discovery failed for {', '.join(failed)}. Models that were known before are kept.")
+    if not Directory(settings.config, load_listings(home)).listed:
+        raise UserError(NOTHING_FOUND)
+
+
+def run_discovery(home: Home, provider_ids: Sequence[str], *, may_refresh: bool, verbose: bool) -> list[str]:
+    """Return the providers that failed. One that was only looked for counts if it was asked for alone."""
+
+    async def ask(registry: Registry, provider_id: str) -> bool:
+        try:
+            count = await registry.discover(provider_id, may_refresh=may_refresh)
+        except Failure as failure:
+            matters = provider_id not in registry.settings.guessed or (verbose and len(provider_ids) == 1)
+            if matters:
+                terminal.warn(f"{provider_id}: {failure.message}")
+            return matters
+        if verbose:
+            terminal.say(f"{provider_id}: {count} {'model' if count == 1 else 'models'}")
+        return False
+
+    async def ask_all() -> list[bool]:
+        async with Upstreams(home) as upstreams:
+            registry = Registry(upstreams)
+            return await asyncio.gather(*(ask(registry, provider_id) for provider_id in provider_ids))
+
+    with terminal.progress(f"Asking {', '.join(provider_ids)} for models"):
+        failed = asyncio.run(ask_all())
+    return [provider_id for provider_id, has_failed in zip(provider_ids, failed, strict=True) if has_failed]

@@ -1,0 +1,62 @@
+"""A conversation as tools, system blocks and messages."""
+
+from msgspec import Raw
+
+from translate import history
+from translate.anthropic import wire
+from translate.anthropic.thinking import Bound, RequestHash, bound_decoder, with_valid_thinking
+from translate.conversation import Call, Conversation, Item, Message, Reasoning, Result, split_system_prompt
+from translate.seal import Seal
+from translate.tools import Toolbox
+
+
+def render_prompt(conversation: Conversation, toolbox: Toolbox, seal: Seal) -> tuple[wire.Prompt, RequestHash]:
+    """Later developer messages stay in place as user text, which every model takes and which keeps the cache."""
+    system, items = split_system_prompt(conversation)
+    tools = [wire.Tool(function.name, function.parameters, function.description) for function in toolbox.functions]
+    builder = _Builder(wire.Prompt(tools, [wire.Text(text) for text in system], []), toolbox, seal)
+    for item in history.settle(items):
+        builder.add(item)
+    builder.end_model_turn()
+    return builder.prompt, builder.request_hash
+
+
+class _Builder:
+    def __init__(self, prompt: wire.Prompt, toolbox: Toolbox, seal: Seal) -> None:
+        self.prompt = prompt
+        self.request_hash = RequestHash(prompt)
+        self._messages = prompt.messages
+        self._toolbox = toolbox
+        self._seal = seal
+        self._said: list[wire.Block | Bound] = []
+
+    def add(self, item: Item) -> None:
+        if isinstance(item, Call):
+            name = self._toolbox.name_of((item.namespace, item.name))
+            self._said.append(wire.ToolUse(item.call_id, name, Raw(self._toolbox.arguments_of(item))))
+        elif isinstance(item, Result):
+            if self._said:
+                self.end_model_turn()
+                self._messages.append(wire.Message("user", []))
+            self._messages[-1].content.append(wire.ToolResult(item.call_id, wire.content_blocks(item.parts)))
+        elif isinstance(item, Message):
+            self._add_message(item)
+        elif isinstance(item, Reasoning):
+            bound = self._seal.unwrap(item.sealed, bound_decoder)
+            self._said += [bound] if bound else wire.content_blocks((history.summary_as_text(item),))
+
+    def _add_message(self, message: Message) -> None:
+        blocks: list[wire.Block] = [*wire.content_blocks(message.parts)]
+        if message.role == "assistant":
+            self._said += blocks
+        elif blocks:
+            self.end_model_turn()
+            self._messages.append(wire.Message("user", blocks))
+
+    def end_model_turn(self) -> None:
+        said, self._said = self._said, []
+        if all(isinstance(block, Bound) for block in said):
+            return
+        if not self._messages:
+            self._messages.append(wire.Message("user", [wire.Text(history.OPENING)]))
+        self._messages.append(wire.Message("assistant", with_valid_thinking(said, self.request_hash)))

@@ -1,0 +1,39 @@
+"""The Anthropic API's answer."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from translate import failures, jsontext, upstream_errors
+from translate.anthropic import wire
+from translate.anthropic.stream import MessageReader, StreamEvent
+from translate.anthropic.thinking import Bound, RequestHash, hash_blocks
+from translate.events import Event, Finished, Usage
+from translate.seal import Seal
+
+_event = msgspec.json.Decoder(StreamEvent)
+
+
+class ApiReader:
+    def __init__(self, seal: Seal, request_hash: RequestHash) -> None:
+        def seal_thinking(block: wire.Thinking | wire.RedactedThinking, earlier: list[wire.Block]) -> str:
+            return seal.wrap(Bound(block, request_hash.current(), hash_blocks(earlier)))
+
+        self._message = MessageReader(seal_thinking)
+
+    @property
+    def usage(self) -> Usage:
+        return self._message.usage
+
+    def read(self, data: bytes) -> Sequence[Event]:
+        event = jsontext.decode(_event, data)
+        if event.error is not None:
+            raise upstream_errors.classify(upstream_errors.from_document(event.error))
+        if event.type != "message_stop":
+            return self._message.read(event)
+        if failure := self._message.stop_failure():
+            raise failure
+        return [*self._message.last_calls(), self.usage, Finished()]
+
+    def end(self) -> Sequence[Event]:
+        raise failures.disconnected()

@@ -1,0 +1,135 @@
+"""A conversation as Chat messages, in the one shape that strict chat templates all accept."""
+
+import re
+
+from translate import history, worded
+from translate.chat.dialects import Dialect
+from translate.chat.state import State, state_decoder
+from translate.conversation import (
+    Call,
+    Conversation,
+    Image,
+    Item,
+    Message,
+    Part,
+    Reasoning,
+    Result,
+    images_of,
+    is_blank,
+    split_system_prompt,
+    text_of,
+)
+from translate.jsontext import Json
+from translate.seal import Seal
+from translate.tools import Toolbox
+
+FOREIGN_CALL_SIGNATURE = "skip_thought_signature_validator"
+
+# Looser than elsewhere, because some models read meaning in their own ids, such as `functions.grep:3`.
+_is_legal_id = re.compile(r"[!-~]{1,64}").fullmatch
+
+
+def render_messages(conversation: Conversation, toolbox: Toolbox, seal: Seal, dialect: Dialect) -> list[Json]:
+    """There is one system message, first. Later developer messages stay in place as user text."""
+    system, items = split_system_prompt(conversation)
+    builder = _Builder(toolbox, seal, dialect)
+    if system:
+        builder.messages.append({"role": "system", "content": worded.joined(*system)})
+    for item in history.settle(items, _is_legal_id):
+        builder.add(item)
+    builder.end_model_turn()
+    builder.end_results()
+    return builder.messages
+
+
+class _Builder:
+    def __init__(self, toolbox: Toolbox, seal: Seal, dialect: Dialect) -> None:
+        self.messages: list[Json] = []
+        self._toolbox = toolbox
+        self._seal = seal
+        self._dialect = dialect
+        self._texts: list[str] = []
+        self._calls: list[Json] = []
+        self._states: list[State] = []
+        self._result_images: list[Part] = []
+
+    def add(self, item: Item) -> None:
+        if isinstance(item, Result):
+            self.end_model_turn()
+            self._add_result(item)
+            return
+        if self._result_images:
+            self.end_results()
+        if isinstance(item, Call):
+            name, arguments = self._toolbox.name_of((item.namespace, item.name)), self._toolbox.arguments_of(item)
+            function = {"name": name, "arguments": arguments}
+            self._calls.append({"id": item.call_id, "type": "function", "function": function})
+        elif isinstance(item, Message):
+            self._add_message(item)
+        elif isinstance(item, Reasoning):
+            if state := self._seal.unwrap(item.sealed, state_decoder):
+                self._states.append(state)
+            elif text := history.summary_as_text(item):
+                self._texts.append(text)
+
+    def _add_message(self, message: Message) -> None:
+        if message.role != "assistant":
+            self.end_model_turn()
+            self._add_user(message.parts)
+        elif not is_blank(text := text_of(message.parts)):
+            self._texts.append(text)
+
+    def _add_user(self, parts: tuple[Part, ...]) -> None:
+        """Content is a plain string unless it has an image, because Ollama splits a list into messages."""
+        content = [_content_part(part) for part in parts if part] if images_of(parts) else text_of(parts)
+        self.messages.append({"role": "user", "content": content})
+
+    def _add_result(self, result: Result) -> None:
+        text = text_of(result.parts)
+        if images := images_of(result.parts):
+            self._result_images += [f"[Images from tool call {result.call_id}:]", *images]
+            text = worded.joined(text, "[The images of this result follow in the next user message.]")
+        self.messages.append({"role": "tool", "tool_call_id": result.call_id, "content": text or history.EMPTY_RESULT})
+
+    def end_results(self) -> None:
+        """A tool message holds only text, so the images of a run of results follow it."""
+        if self._result_images:
+            self._add_user(tuple(self._result_images))
+            self._result_images = []
+
+    def end_model_turn(self) -> None:
+        """One turn's reasoning, text and calls go back as one message."""
+        if self._texts or self._calls:
+            if not self.messages or self.messages[-1]["role"] == "system":
+                self._add_user((history.OPENING,))
+            message: Json = {"role": "assistant", "content": "\n\n".join(self._texts)}
+            if self._calls:
+                message["tool_calls"] = self._signed(self._calls)
+            self.messages.append(message | self._reasoning_fields())
+            self._texts, self._calls = [], []
+        self._states = []
+
+    def _reasoning_fields(self) -> Json:
+        fields: Json = {"reasoning_content": ""} if self._dialect.needs_reasoning_field else {}
+        for state in self._states:
+            if state.field:
+                fields[state.field] = fields.get(state.field, "") + state.text
+            if state.details:
+                fields["reasoning_details"] = fields.get("reasoning_details", []) + state.details
+        return fields
+
+    def _signed(self, calls: list[Json]) -> list[Json]:
+        """Gemini wants a signature on the first call of a turn, and names a stand-in for calls that it did not make."""
+        signatures = {calls[0]["id"]: FOREIGN_CALL_SIGNATURE} if self._dialect.needs_call_signature else {}
+        for state in self._states:
+            signatures |= state.signatures
+        for call in calls if signatures else ():
+            if signature := signatures.get(call["id"]):
+                call["extra_content"] = {"google": {"thought_signature": signature}}
+        return calls
+
+
+def _content_part(part: Part) -> Json:
+    if isinstance(part, Image):
+        return {"type": "image_url", "image_url": {"url": part.url}}
+    return {"type": "text", "text": part}

@@ -1,0 +1,49 @@
+"""The errors that only the ChatGPT plan's endpoint has."""
+
+from collections.abc import Callable
+
+from translate import failures, upstream_errors
+from translate.failures import Code, Failure
+from translate.upstream_errors import UpstreamError
+
+
+def _limit_reached() -> Failure:
+    message = "The ChatGPT plan's limit, or your cap for this app, is reached. See https://chatgpt.com/settings/usage"
+    return Failure(Code.USAGE_LIMIT_REACHED, message)
+
+
+def _not_eligible() -> Failure:
+    message = "This ChatGPT account may not use its plan in other apps. That takes a Plus or Pro plan."
+    return Failure(Code.UPSTREAM_REJECTED, message)
+
+
+def _not_covered() -> Failure:
+    message = "The ChatGPT plan does not cover something in this request, such as its service tier or a tool."
+    return Failure(Code.UPSTREAM_REJECTED, message)
+
+
+def _signed_out() -> Failure:
+    return Failure(Code.LOGIN_REQUIRED, "ChatGPT no longer accepts this login. Sign in again with `gateway login`.")
+
+
+_BY_CODE: dict[str, Callable[[], Failure]] = {
+    "subscription_sharing_usage_limit_exceeded": _limit_reached,
+    "subscription_sharing_user_not_eligible": _not_eligible,
+    "subscription_sharing_usage_unavailable": failures.unavailable,
+    "subscription_sharing_user_unavailable": failures.unavailable,
+    "subscription_sharing_unsupported_capability": _not_covered,
+    "subscription_sharing_route_not_supported": _not_covered,
+    "subscription_sharing_invalid_user": _signed_out,
+    "chatpass_v2_scope_not_authorized": _not_covered,
+    "chatpass_v2_invalid_authorization_context": _not_covered,
+}
+
+
+def classify(error: UpstreamError) -> Failure:
+    for code in error.codes:
+        if verdict := _BY_CODE.get(code, _limit_reached if code.endswith("usage_limit_exceeded") else None):
+            failure = verdict()
+            failure.upstream_code = code if code in _BY_CODE else "other"
+            return failure
+    failure = upstream_errors.classify(error)
+    return _signed_out() if failure.code is Code.LOGIN_REQUIRED else failure

@@ -1,0 +1,115 @@
+"""A turn as a request to a Responses upstream. Fields that we do not know pass through untouched."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+from msgspec import Raw
+
+from translate import jsontext, limits, upstream_errors
+from translate.config import CodexSubscription, ResponsesApi
+from translate.exchange import Access, Exchange
+from translate.jsontext import Json
+from translate.models import checked_effort
+from translate.openai import plan_errors
+from translate.openai.items import InputRenderer, RawItem
+from translate.openai.reader import ResponsesReader
+from translate.openai.tools import Naming
+from translate.responses.tools import WEB_SEARCH_TYPES, flatten
+from translate.responses.validate import serves_web_search
+from translate.seal import Seal
+from translate.tools import Toolbox
+from translate.turn import Thread, Turn
+
+TURN_STATE = "x-codex-turn-state"
+
+_NEVER_SENT = {"client_metadata", "previous_response_id", "conversation", "prompt", "background"}
+_REFUSED_BY_PLAN = _NEVER_SENT | {
+    *("max_output_tokens", "max_tool_calls", "metadata", "moderation", "multi_agent", "prompt_cache_retention"),
+    *("safety_identifier", "temperature", "top_logprobs", "top_p", "truncation", "user"),
+}
+_MAX_CACHE_KEY = 64
+
+_fields = msgspec.json.Decoder(dict[str, Raw])
+_items = msgspec.json.Decoder(list[RawItem] | str | None)
+_text = msgspec.json.Decoder(str)
+
+
+def render(turn: Turn, provider: ResponsesApi | CodexSubscription, access: Access) -> Exchange:
+    conversation, is_plan = turn.conversation, isinstance(provider, CodexSubscription)
+    is_plain = isinstance(provider, ResponsesApi) and provider.plain_functions
+    naming = Naming(Toolbox(conversation.tools.values()) if is_plain else None, wraps=is_plan)
+    seal = Seal(provider.route, provider.base_url, access.account)
+    given = jsontext.decode(_fields, turn.body)
+    raw_items = _items.decode(given.get("input", b"null"))
+    renderer = InputRenderer(
+        raw_items if isinstance(raw_items, list) else [], naming, seal, has_system_role=not is_plan
+    )
+    changed = {
+        "model": turn.target.model,
+        "stream": True,
+        "store": False,
+        **_options(turn, given),
+        **_tools(turn, given, naming),
+        "input": renderer.render(conversation.items) or [{"role": "user", "content": "Continue."}],
+    }
+    left_out = _REFUSED_BY_PLAN if is_plan else _NEVER_SENT
+    body = {key: value for key, value in (given | changed).items() if key not in left_out and value is not None}
+    classify = plan_errors.classify if is_plan else upstream_errors.classify
+    return Exchange(
+        url=f"{provider.base_url}/responses",
+        headers=access.bearer | (_plan_headers(turn.thread, seal) if is_plan else {}),
+        body=jsontext.encode(body),
+        reader=ResponsesReader(seal, classify, passes_ids=not is_plain),
+        toolbox=naming.toolbox,
+        classify=classify,
+        relay=lambda headers: _relayed(headers, seal) if is_plan else {},
+    )
+
+
+def _options(turn: Turn, given: Mapping[str, Raw]) -> Json:
+    options, target = turn.conversation.options, turn.target
+    effort = checked_effort(options.effort, target.slug, target.info.reasoning_efforts)
+    reasoning = (_decoded(given, "reasoning") or {}) | {
+        "effort": "max" if effort == "ultra" else effort,  # The catalog lists `ultra`, and the endpoint refuses it.
+        "summary": None if options.summary == "none" else options.summary,
+    }
+    include, cache_key = _decoded(given, "include"), _decoded(given, "prompt_cache_key")
+    others = [name for name in include if name != "reasoning.encrypted_content"] if isinstance(include, list) else []
+    return {
+        "service_tier": options.tier,
+        "reasoning": {key: value for key, value in reasoning.items() if value is not None} or None,
+        "include": [*others, "reasoning.encrypted_content"],
+        "prompt_cache_key": jsontext.digest(cache_key, 32) if len(cache_key or "") > _MAX_CACHE_KEY else cache_key,
+    }
+
+
+def _tools(turn: Turn, given: Mapping[str, Raw], naming: Naming) -> Json:
+    """The plan takes later tools where they were added, which keeps its cache."""
+    conversation, declared = turn.conversation, _decoded(given, "tools") or []
+    at_top = {tool.key: tool for tool in flatten(declared, strict=False)} if naming.wraps else conversation.tools
+    tools = naming.declare(at_top.values())
+    if serves_web_search(turn.target.provider):
+        tools += [tool for tool in declared if tool["type"] in WEB_SEARCH_TYPES]
+    choice = naming.choice(conversation.options.tool_choice, conversation.tools)
+    return {"tools": tools or None, "tool_choice": choice if tools or conversation.tools else None}
+
+
+def _decoded(given: Mapping[str, Raw], key: str) -> Any:
+    return msgspec.json.decode(given[key]) if key in given else None
+
+
+def _plan_headers(thread: Thread, seal: Seal) -> dict[str, str]:
+    """Without the two ids nothing is cached. The turn state goes back only to the account that it came from."""
+    state = seal.unwrap(thread.turn_state, _text)
+    headers = {
+        "session-id": thread.session_id or thread.id,
+        "thread-id": thread.id,
+        TURN_STATE: state if state and state.isascii() and state.isprintable() else None,
+    }
+    return {name: value for name, value in headers.items() if value}
+
+
+def _relayed(headers: Mapping[str, str], seal: Seal) -> dict[str, str]:
+    state = {TURN_STATE: seal.wrap(headers[TURN_STATE])} if TURN_STATE in headers else {}
+    return state | limits.as_headers(limits.from_headers(headers))

@@ -1,0 +1,127 @@
+"""The driver of all four HTTP routes. It sends each request once: retrying is the caller's job."""
+
+import asyncio
+import contextlib
+from collections.abc import AsyncIterator
+
+import httpx
+import msgspec
+
+from translate import failures, jsontext, limits, pipeline, upstream_errors
+from translate.config import CodexSubscription, HttpProvider
+from translate.exchange import Exchange, Get
+from translate.failures import Code, Failure
+from translate.models import Models
+from translate.turn import Turn
+from transport.access import access_for
+from transport.codex import InstalledCodex
+from transport.driver import Sink
+from transport.home import Home
+from transport.http import NETWORK_ERRORS, Clients, never_connected
+from transport.plan_limits import PlanLimits
+
+SLICE_BYTES = 256 * 1024
+MAX_ERROR_BYTES = 64 * 1024
+DRAIN_SECONDS = 0.25
+LISTING_SECONDS = 20
+
+_STREAM_HEADERS = {"content-type": "application/json", "accept": "text/event-stream"}
+
+
+class HttpDriver:
+    def __init__(self, home: Home, clients: Clients, codex: InstalledCodex, plan_limits: PlanLimits) -> None:
+        self._home = home
+        self._clients = clients
+        self._codex = codex
+        self._limits = plan_limits
+
+    async def run(self, turn: Turn, provider: HttpProvider, sink: Sink) -> None:
+        access = await access_for(turn.target.provider_id, provider, self._home, self._clients)
+        assert access is not None
+        exchange = pipeline.render(turn, provider, access)
+        answer = pipeline.Answer(turn, exchange, sink.reply)
+        response = await self._send(exchange)
+        try:
+            if relayed := exchange.relay(response.headers):
+                sink.headers |= relayed
+                self._limits.report(turn.target.provider_id, limits.from_headers(relayed))
+            if response.status_code != 200 or "json" in response.headers.get("content-type", ""):
+                raise await _refusal(exchange, response)
+            await _stream(response, answer, sink)
+        finally:
+            answer.keep_usage()
+            with contextlib.suppress(*NETWORK_ERRORS):
+                await response.aclose()
+
+    async def discover(self, provider_id: str, provider: HttpProvider, *, may_refresh: bool) -> Models | None:
+        version = (await self._codex.facts()).version if isinstance(provider, CodexSubscription) else None
+        access = await access_for(provider_id, provider, self._home, self._clients, may_refresh=may_refresh)
+        if access is None:
+            return None
+        discovery, answer = pipeline.discover(provider, access, version), None
+        try:
+            while True:
+                answer = await self._get(discovery.send(answer))
+        except StopIteration as stop:
+            models: Models = stop.value
+            return models
+        except jsontext.UNREADABLE:
+            raise Failure(Code.UPSTREAM_REJECTED, "The answer is not a list of models. Check the baseUrl.") from None
+
+    async def _send(self, exchange: Exchange) -> httpx.Response:
+        client, body = self._clients.for_url(exchange.url), exchange.body
+        headers = _STREAM_HEADERS | exchange.headers | {"content-length": str(len(body))}
+        content = body if len(body) <= SLICE_BYTES else _slices(body)
+        try:
+            return await client.send(
+                client.build_request("POST", exchange.url, headers=headers, content=content), stream=True
+            )
+        except NETWORK_ERRORS as error:
+            raise (failures.unreachable() if never_connected(error) else failures.disconnected()) from None
+
+    async def _get(self, get: Get) -> object:
+        try:
+            response = await self._clients.fetch("GET", get.url, headers=get.headers, seconds=LISTING_SECONDS)
+            if response.status_code == 200:
+                return msgspec.json.decode(response.content)
+            error = upstream_errors.from_response(response.status_code, response.headers, response.content)
+            failure = upstream_errors.classify(error)
+        except NETWORK_ERRORS:
+            failure = failures.unreachable()
+        except jsontext.UNREADABLE:
+            return None
+        if get.optional:
+            return None
+        raise failure
+
+
+async def _slices(body: bytes) -> AsyncIterator[bytes]:
+    """httpx would keep a whole body alive until the next garbage collection."""
+    for start in range(0, len(body), SLICE_BYTES):
+        yield body[start : start + SLICE_BYTES]
+
+
+async def _stream(response: httpx.Response, answer: pipeline.Answer, sink: Sink) -> None:
+    assert isinstance(response.stream, httpx.AsyncByteStream)
+    chunks = aiter(response.stream)
+    await sink.flush()
+    with contextlib.suppress(*NETWORK_ERRORS):  # The reader knows whether the answer was whole by then.
+        async for chunk in chunks:
+            answer.feed(chunk)
+            await sink.flush()
+            if sink.reply.ended:
+                # Only a connection that is read to its end can serve the next request.
+                async with asyncio.timeout(DRAIN_SECONDS):
+                    await anext(chunks, None)
+                break
+    answer.end()
+
+
+async def _refusal(exchange: Exchange, response: httpx.Response) -> Failure:
+    body = b""
+    with contextlib.suppress(*NETWORK_ERRORS):
+        async for chunk in response.aiter_bytes():
+            body += chunk
+            if len(body) > MAX_ERROR_BYTES:
+                break
+    return exchange.classify(upstream_errors.from_response(response.status_code, response.headers, body))

@@ -1,0 +1,196 @@
+"""The providers and models on offer, kept current while the server runs."""
+
+import asyncio
+import collections
+import hashlib
+import time
+from dataclasses import dataclass
+
+from translate import jsontext
+from translate.catalog import render_catalog
+from translate.config import Provider
+from translate.failures import Failure, UserError
+from translate.models import Listing
+from translate.routing import Directory, source_of
+from translate.status import ProviderStatus
+from translate.turn import Target
+from transport import files
+from transport.listings import load_listings, store_listing
+from transport.log import log
+from transport.settings import load_settings
+from transport.upstreams import Upstreams
+
+REFRESH_SECONDS = 6 * 3600
+FIRST_RETRY_SECONDS = 60
+REQUEST_PATIENCE_SECONDS = 10
+CATALOG_PATIENCE_SECONDS = 3  # Codex gives up on the catalog after five.
+
+
+@dataclass(frozen=True)
+class Catalog:
+    body: bytes
+    etag: str
+
+
+@dataclass
+class _Schedule:
+    provider: Provider
+    due_at: float = 0
+    retry_seconds: float = FIRST_RETRY_SECONDS
+    task: asyncio.Task[None] | None = None
+
+
+class Registry:
+    """`problems` says why each provider's last discovery failed, and `config_problem` why an edit is not in force."""
+
+    def __init__(self, upstreams: Upstreams) -> None:
+        self.problems: dict[str, str] = {}
+        self.config_problem: str | None = None
+        self._upstreams = upstreams
+        self._home = home = upstreams.home
+        self._config_stamp, self._listings_stamp = files.stamp(home.config_file), files.stamp(home.models_file)
+        self.settings = load_settings(home)
+        self._listings = load_listings(home)
+        self._schedules: dict[str, _Schedule] = {}
+        self._base_prompt: str | None = None
+        self._catalog: Catalog | None = None
+        self._prompt_task: asyncio.Task[None] | None = None
+        self._rebuild()
+
+    @property
+    def discovering(self) -> bool:
+        return bool(self._running())
+
+    def catalog(self) -> Catalog:
+        if self._catalog is None:
+            body = jsontext.encode(render_catalog(self.directory, self._base_prompt))
+            self._catalog = Catalog(body, f'"{hashlib.sha256(body).hexdigest()[:24]}"')
+        return self._catalog
+
+    def provider_statuses(self) -> list[ProviderStatus]:
+        counts = collections.Counter(target.provider_id for target in self.directory.listed.values())
+        return [
+            ProviderStatus(name, provider.route, counts[name], self.problems.get(name), name in self.settings.guessed)
+            for name, provider in self.settings.config.providers.items()
+        ]
+
+    def reload(self) -> None:
+        """Take up an edited file. It costs two `stat` calls, so every request can do it."""
+        if (stamp := files.stamp(self._home.config_file)) != self._config_stamp:
+            self._config_stamp = stamp
+            self._reload_config()
+        if (stamp := files.stamp(self._home.models_file)) != self._listings_stamp:
+            self._listings_stamp = stamp
+            self._listings |= load_listings(self._home)
+            self._rebuild()
+
+    def start_due_discoveries(self) -> None:
+        providers = self.settings.config.providers
+        for provider_id, schedule in list(self._schedules.items()):
+            if providers.get(provider_id) != schedule.provider:
+                del self._schedules[provider_id]
+                self.problems.pop(provider_id, None)
+                if schedule.task:
+                    schedule.task.cancel()
+        due = [name for name, provider in providers.items() if self._claim(name, provider)]
+        if (due or self._prompt_task is None) and (self._prompt_task is None or self._prompt_task.done()):
+            self._prompt_task = asyncio.create_task(self._read_base_prompt())
+
+    async def resolve(self, model: str) -> Target:
+        """What is known of a model shapes its requests, so the first of them waits for a first discovery."""
+        target = self.directory.find(model)
+        if target is None or target.provider_id not in self._listings:
+            await _wait(self._first_discoveries(target.provider_id if target else None), REQUEST_PATIENCE_SECONDS)
+        return self.directory.resolve(model)
+
+    async def settled_catalog(self) -> Catalog:
+        await _wait([*self._first_discoveries(), self._prompt_task], CATALOG_PATIENCE_SECONDS)
+        return self.catalog()
+
+    async def discover(self, provider_id: str, *, may_refresh: bool) -> int | None:
+        """Return the number of models, or None if the provider was skipped. Raises the Failure of its discovery."""
+        provider = self.settings.config.providers[provider_id]
+        try:
+            models = await self._upstreams.driver(provider).discover(provider_id, provider, may_refresh=may_refresh)
+        except Failure as failure:
+            self.problems[provider_id] = failure.message
+            if provider_id in self.settings.guessed:
+                await self._store(provider_id, None)
+            raise
+        if models is None:
+            self._upstreams.recorder.event("model_metadata_skipped", provider=provider_id)
+            return None
+        self.problems.pop(provider_id, None)
+        await self._store(provider_id, Listing(source_of(provider), models))
+        return len(models)
+
+    async def close(self) -> None:
+        running = self._running()
+        for task in running:
+            task.cancel()
+        await asyncio.gather(*running, return_exceptions=True)
+
+    def _first_discoveries(self, only: str | None = None) -> list[asyncio.Task[None] | None]:
+        """A stored listing serves until the new one is there, so nobody waits for that."""
+        return [
+            schedule.task
+            for name, schedule in self._schedules.items()
+            if name not in self._listings and only in (None, name)
+        ]
+
+    def _running(self) -> list[asyncio.Task[None]]:
+        tasks = (self._prompt_task, *(schedule.task for schedule in self._schedules.values()))
+        return [task for task in tasks if task and not task.done()]
+
+    def _claim(self, provider_id: str, provider: Provider) -> bool:
+        schedule = self._schedules.setdefault(provider_id, _Schedule(provider))
+        if schedule.due_at > time.time():
+            return False
+        schedule.due_at = time.time() + REFRESH_SECONDS
+        schedule.task = asyncio.create_task(self._discover_in_background(provider_id, schedule))
+        return True
+
+    async def _discover_in_background(self, provider_id: str, schedule: _Schedule) -> None:
+        try:
+            await self.discover(provider_id, may_refresh=False)
+            schedule.retry_seconds = FIRST_RETRY_SECONDS
+        except Failure as failure:
+            schedule.due_at = time.time() + schedule.retry_seconds
+            schedule.retry_seconds = min(schedule.retry_seconds * 2, REFRESH_SECONDS)
+            if provider_id not in self.settings.guessed:
+                log.warning("%s: no model list. %s", provider_id, failure.message)
+                self._upstreams.recorder.event("model_metadata_failed", provider=provider_id, code=failure.code)
+
+    async def _read_base_prompt(self) -> None:
+        self._base_prompt = (await self._upstreams.codex.facts()).base_prompt
+        self._catalog = None
+
+    async def _store(self, provider_id: str, listing: Listing | None) -> None:
+        try:
+            await asyncio.to_thread(store_listing, self._home, provider_id, listing)
+        except OSError as error:
+            log.warning("%s could not be written: %s", self._home.models_file, error.strerror)
+        self._listings = {name: entry for name, entry in (self._listings | {provider_id: listing}).items() if entry}
+        self._rebuild()
+
+    def _reload_config(self) -> None:
+        try:
+            self.settings, self.config_problem = load_settings(self._home), None
+        except UserError as error:
+            self.config_problem = str(error)
+            log.warning("%s The last good configuration stays in force.", error)
+            self._upstreams.recorder.event("config_rejected")
+            return
+        self._upstreams.recorder.event("config_reloaded")
+        self._upstreams.reconfigure(self.settings.config)
+        self._rebuild()
+        self.start_due_discoveries()
+
+    def _rebuild(self) -> None:
+        self.directory = Directory(self.settings.config, self._listings)
+        self._catalog = None
+
+
+async def _wait(tasks: list[asyncio.Task[None] | None], seconds: float) -> None:
+    if running := [task for task in tasks if task and not task.done()]:
+        await asyncio.wait(running, timeout=seconds)
