@@ -6,8 +6,7 @@ import threading
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-SHORTEST_TOOL_NAME_LIMIT = 64
-LONGEST_HASH_SUFFIX = 20
+RECOGNISABLE_LENGTH = 32
 
 
 class Stop(Enum):
@@ -67,9 +66,10 @@ class Call:
             return flat
         matches = [name for name in declared_names if name.endswith(f"_{flat}")]
         if not matches:
-            start = re.sub(r"[^\w-]", "_", flat)[: SHORTEST_TOOL_NAME_LIMIT // 2]
-            shortened = len(flat) > SHORTEST_TOOL_NAME_LIMIT - LONGEST_HASH_SUFFIX
-            matches = [name for name in declared_names if shortened and start in name]
+            # A shortened name may have lost its namespace. It keeps the start of its own name, and ends in a hash.
+            start = re.sub(r"[^a-zA-Z0-9_-]", "_", self.name)[:RECOGNISABLE_LENGTH]
+            rest = ".*" if len(self.name) > RECOGNISABLE_LENGTH else ""
+            matches = [name for name in declared_names if re.search(rf"{start}{rest}_[0-9a-f]{{8}}$", name)]
         if len(matches) != 1:
             raise LookupError(f"the script calls {flat}, which matches {matches} of {list(declared_names)}")
         return matches[0]
