@@ -1,0 +1,38 @@
+"""The input files that cases of every route share, as the values that the pipeline takes."""
+
+import json
+
+import msgspec
+
+from translate import jsontext
+from translate.config import KeyedProvider
+from translate.config_file import parse_config
+from translate.exchange import Access
+from translate.models import Listing, Models
+from translate.routing import Directory, source_of
+
+NOW = 1_800_000_000
+
+
+def directory_of(case):
+    config = parse_config(case.text("gateway.toml"))
+    listings = {
+        name: Listing(source_of(config.providers[name]), msgspec.json.decode(json.dumps(models), type=Models))
+        for name, models in case.json("discovered.json", {}).items()
+        if name in config.providers
+    }
+    return Directory(config, listings)
+
+
+def request_of(case):
+    """Return the headers and the body. The body goes on unparsed, so that it can be broken."""
+    body = case.bytes("request.json")
+    match jsontext.parse_object(body):
+        case {"headers": headers, "body": inner}:
+            return headers, jsontext.encode(inner)
+    return {}, body
+
+
+def access_to(provider):
+    is_open = isinstance(provider, KeyedProvider) and not (provider.api_key_env or provider.api_key_file)
+    return Access() if is_open else Access("the-token", "the-account")
