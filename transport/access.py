@@ -19,8 +19,7 @@ async def access_for(
         key = read_key(provider, home)
         return Access(key, key or "")
     login = Login(home, provider_id, provider.issuer, clients)
-    granted = await login.access() if may_refresh else login.access_without_refresh()
-    return Access(granted.token, granted.account) if granted else None
+    return await login.access() if may_refresh else login.access_without_refresh()
 
 
 def read_key(provider: KeyedProvider, home: Home) -> str | None:

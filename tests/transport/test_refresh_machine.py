@@ -87,19 +87,21 @@ class Refreshes(RuleBasedStateMachine):
         issuer.reset()
         self.issuer, self.network, self.loop = issuer, Network(), HurriedLoop()
         self.folder = tempfile.TemporaryDirectory()
-        self.file = LoginFile(Path(self.folder.name))
+        first = Path(self.folder.name)
+        second = first / "second"
+        second.symlink_to(first)  # Under another path it shares the file and its lock, but nothing in memory.
+        self.homes = [Home(first, first), Home(second, second)]
+        self.file = LoginFile(first)
         self.grant = self.file.sign_in(issuer, expires_in=0)
         self.now = time.time()
-        self.logins = [self.new_login(), self.new_login()]
         self.callers = []
 
-    def new_login(self):
-        folder = Path(self.folder.name)
-        return Login(Home(folder, folder), "chatgpt", self.issuer.url, self.network, lambda: self.now)
+    def login(self, process):
+        return Login(self.homes[process], "chatgpt", self.issuer.url, self.network, lambda: self.now)
 
     @rule(process=processes)
     def request(self, process):
-        self.callers.append(self.loop.create_task(self.logins[process].access()))
+        self.callers.append(self.loop.create_task(self.login(process).access()))
         self.loop.settle()
 
     @precondition(lambda self: self.network.waiting)
@@ -136,10 +138,6 @@ class Refreshes(RuleBasedStateMachine):
     def time_passes(self, seconds):
         self.now += seconds
 
-    @rule(process=processes)
-    def settings_reload(self, process):
-        self.logins[process] = self.new_login()
-
     @rule(answer=answers)
     def restart(self, answer):
         self.callers_leave()
@@ -149,14 +147,12 @@ class Refreshes(RuleBasedStateMachine):
             assert not stopping.done()
             self.issuer_answers(answer)
         assert stopping.done()
-        self.logins = [self.new_login(), self.new_login()]
 
     @rule()
     def crash_before_the_issuer_acts(self):
         for task in asyncio.all_tasks(self.loop):
             task.cancel()
         self.loop.settle()
-        self.logins = [self.new_login(), self.new_login()]
 
     @precondition(lambda self: not self.network.waiting)
     @rule(process=processes)
@@ -170,7 +166,7 @@ class Refreshes(RuleBasedStateMachine):
     def metadata_refresh(self, process):
         sent = len(self.network.sent)
         with contextlib.suppress(Failure):
-            self.logins[process].access_without_refresh()
+            self.login(process).access_without_refresh()
         self.loop.settle()
         assert len(self.network.sent) == sent
 
@@ -211,3 +207,15 @@ def issuer():
 def test_a_replacement_token_that_arrived_is_never_lost(issuer):
     patient = settings(max_examples=80, stateful_step_count=30, deadline=None, derandomize=True, database=None)
     run_state_machine_as_test(lambda: Refreshes(issuer), settings=patient)
+
+
+def test_requests_that_wait_for_a_refresh_share_its_failure(issuer):
+    machine = Refreshes(issuer)
+    for _ in range(3):
+        machine.request(0)
+
+    machine.issuer_answers(HangUp())
+
+    codes = [caller.exception().code for caller in machine.callers if caller.done()]
+    machine.teardown()
+    assert (codes, len(machine.network.sent)) == ([Code.UPSTREAM_UNAVAILABLE] * 3, 1)

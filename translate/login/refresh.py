@@ -7,8 +7,9 @@ wrong with the reply, and a failed refresh is never repeated within a request.
 from msgspec import Struct
 from msgspec.structs import replace
 
+from translate.exchange import Access
 from translate.failures import Code, Failure
-from translate.login.stored import Access, StoredLogin
+from translate.login.stored import StoredLogin
 from translate.login.token_reply import RESOURCE, read_token_reply
 
 REJECTIONS = (400, 401, 403)

@@ -129,9 +129,8 @@ def new_login(attempt: Attempt, callback: Callback, tokens: Tokens, subject: str
 
 
 def other_account() -> UserError:
-    return UserError(
-        "This provider belongs to another ChatGPT account. Sign in with that one, or add a provider for this one."
-    )
+    advice = "Sign in with that one, or free the provider with `gateway logout --forget` and its id."
+    return UserError(f"This provider belongs to another ChatGPT account. {advice}")
 
 
 def revocation_form(login: StoredLogin) -> dict[str, str]:

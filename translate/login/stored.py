@@ -11,16 +11,6 @@ PLAN_SCOPES = ("resource.invoke", "chatgpt.tokens.use.direct")
 REFRESH_MARGIN_SECONDS = 120
 
 
-class Access(Struct, frozen=True):
-    """`account` is the same for one user and client, however often the token changes."""
-
-    token: str
-    account: str
-
-    def __repr__(self) -> str:
-        return f"Access(account={self.account!r})"
-
-
 class StoredLogin(Struct, frozen=True, kw_only=True):
     """The client id and its user outlast the tokens: a new id would register the gateway a second time.
 
@@ -46,6 +36,7 @@ class StoredLogin(Struct, frozen=True, kw_only=True):
 
     @property
     def account(self) -> str:
+        """The same for one user and client, however often the token changes."""
         return jsontext.digest([self.issuer, self.client_id, self.subject])
 
     def refresh_is_due(self, now: float) -> bool:

@@ -22,10 +22,6 @@ def _not_covered() -> Failure:
     return Failure(Code.UPSTREAM_REJECTED, message)
 
 
-def _signed_out() -> Failure:
-    return Failure(Code.LOGIN_REQUIRED, "ChatGPT no longer accepts this login. Sign in again with `gateway login`.")
-
-
 _BY_CODE: dict[str, Callable[[], Failure]] = {
     "subscription_sharing_usage_limit_exceeded": _limit_reached,
     "subscription_sharing_user_not_eligible": _not_eligible,
@@ -33,17 +29,24 @@ _BY_CODE: dict[str, Callable[[], Failure]] = {
     "subscription_sharing_user_unavailable": failures.unavailable,
     "subscription_sharing_unsupported_capability": _not_covered,
     "subscription_sharing_route_not_supported": _not_covered,
-    "subscription_sharing_invalid_user": _signed_out,
+    "subscription_sharing_invalid_user": failures.key_refused,
     "chatpass_v2_scope_not_authorized": _not_covered,
     "chatpass_v2_invalid_authorization_context": _not_covered,
 }
 
 
-def classify(error: UpstreamError) -> Failure:
+def classify(provider_id: str, error: UpstreamError) -> Failure:
+    failure = _plan_failure(error) or upstream_errors.classify(error)
+    if failure.code is not Code.LOGIN_REQUIRED:
+        return failure
+    message = f"ChatGPT no longer accepts this login. Sign in again with `gateway login {provider_id}`."
+    return Failure(Code.LOGIN_REQUIRED, message, upstream_code=failure.upstream_code)
+
+
+def _plan_failure(error: UpstreamError) -> Failure | None:
     for code in error.codes:
         if verdict := _BY_CODE.get(code, _limit_reached if code.endswith("usage_limit_exceeded") else None):
             failure = verdict()
             failure.upstream_code = code if code in _BY_CODE else "other"
             return failure
-    failure = upstream_errors.classify(error)
-    return _signed_out() if failure.code is Code.LOGIN_REQUIRED else failure
+    return None

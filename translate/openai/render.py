@@ -1,12 +1,13 @@
 """A turn as a request to a Responses upstream. Fields that we do not know pass through untouched."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import msgspec
 from msgspec import Raw
 
-from translate import jsontext, limits, upstream_errors
+from translate import history, jsontext, limits, upstream_errors
 from translate.config import CodexSubscription, ResponsesApi
 from translate.exchange import Access, Exchange
 from translate.jsontext import Json
@@ -19,7 +20,7 @@ from translate.responses.tools import WEB_SEARCH_TYPES, flatten
 from translate.responses.validate import serves_web_search
 from translate.seal import Seal
 from translate.tools import Toolbox
-from translate.turn import Thread, Turn
+from translate.turn import Target, Thread, Turn
 
 TURN_STATE = "x-codex-turn-state"
 
@@ -38,7 +39,7 @@ _text = msgspec.json.Decoder(str)
 def render(turn: Turn, provider: ResponsesApi | CodexSubscription, access: Access) -> Exchange:
     conversation, is_plan = turn.conversation, isinstance(provider, CodexSubscription)
     is_plain = isinstance(provider, ResponsesApi) and provider.plain_functions
-    naming = Naming(Toolbox(conversation.tools.values()) if is_plain else None, wraps=is_plan)
+    naming = Naming(conversation.tools, Toolbox(conversation.tools.values()) if is_plain else None, wraps=is_plan)
     seal = Seal(provider.route, provider.base_url, access.account)
     given = jsontext.decode(_fields, turn.body)
     raw_items = _items.decode(given.get("input", b"null"))
@@ -51,11 +52,11 @@ def render(turn: Turn, provider: ResponsesApi | CodexSubscription, access: Acces
         "store": False,
         **_options(turn, given),
         **_tools(turn, given, naming),
-        "input": renderer.render(conversation.items) or [{"role": "user", "content": "Continue."}],
+        "input": renderer.render(conversation.items) or [{"role": "user", "content": history.GO_ON}],
     }
     left_out = _REFUSED_BY_PLAN if is_plan else _NEVER_SENT
     body = {key: value for key, value in (given | changed).items() if key not in left_out and value is not None}
-    classify = plan_errors.classify if is_plan else upstream_errors.classify
+    classify = partial(plan_errors.classify, turn.target.provider_id) if is_plan else upstream_errors.classify
     return Exchange(
         url=f"{provider.base_url}/responses",
         headers=access.bearer | (_plan_headers(turn.thread, seal) if is_plan else {}),
@@ -68,20 +69,26 @@ def render(turn: Turn, provider: ResponsesApi | CodexSubscription, access: Acces
 
 
 def _options(turn: Turn, given: Mapping[str, Raw]) -> Json:
-    options, target = turn.conversation.options, turn.target
-    effort = checked_effort(options.effort, target.slug, target.info.reasoning_efforts)
+    options = turn.conversation.options
     reasoning = (_decoded(given, "reasoning") or {}) | {
-        "effort": "max" if effort == "ultra" else effort,  # The catalog lists `ultra`, and the endpoint refuses it.
+        "effort": _effort(options.effort, turn.target),
         "summary": None if options.summary == "none" else options.summary,
     }
-    include, cache_key = _decoded(given, "include"), _decoded(given, "prompt_cache_key")
-    others = [name for name in include if name != "reasoning.encrypted_content"] if isinstance(include, list) else []
+    cache_key = _decoded(given, "prompt_cache_key")
     return {
         "service_tier": options.tier,
         "reasoning": {key: value for key, value in reasoning.items() if value is not None} or None,
-        "include": [*others, "reasoning.encrypted_content"],
         "prompt_cache_key": jsontext.digest(cache_key, 32) if len(cache_key or "") > _MAX_CACHE_KEY else cache_key,
     }
+
+
+def _effort(requested: str | None, target: Target) -> str | None:
+    """The plan lists `ultra` and its endpoint refuses it, so the model's highest other level stands in."""
+    levels = target.info.reasoning_efforts
+    effort = checked_effort(requested, target.slug, levels)
+    if effort != "ultra" or not isinstance(target.provider, CodexSubscription):
+        return effort
+    return next((level for level in reversed(levels or ()) if level != "ultra"), "max")
 
 
 def _tools(turn: Turn, given: Mapping[str, Raw], naming: Naming) -> Json:
@@ -91,7 +98,7 @@ def _tools(turn: Turn, given: Mapping[str, Raw], naming: Naming) -> Json:
     tools = naming.declare(at_top.values())
     if serves_web_search(turn.target.provider):
         tools += [tool for tool in declared if tool["type"] in WEB_SEARCH_TYPES]
-    choice = naming.choice(conversation.options.tool_choice, conversation.tools)
+    choice = naming.choice(conversation.options.tool_choice)
     return {"tools": tools or None, "tool_choice": choice if tools or conversation.tools else None}
 
 

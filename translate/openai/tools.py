@@ -1,5 +1,6 @@
 """Tools and their names on the way to a Responses upstream."""
 
+import re
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -11,6 +12,7 @@ from translate.responses.tools import namespace_of
 from translate.tools import Toolbox, valid_arguments
 
 TOP_LEVEL = "functions"
+_LONGEST_NAME = 128
 
 # OpenAI reserves this namespace for a schema whose messages only its own service can read.
 _RENAMED = {"collaboration": "agent_collaboration"}
@@ -24,6 +26,7 @@ def callers_namespace(sent: str | None) -> str | None:
 class Naming(Struct, frozen=True):
     """With a toolbox, every tool is a plain function. `wraps` puts even top-level tools in a namespace."""
 
+    tools: dict[ToolKey, Tool]
     toolbox: Toolbox | None = None
     wraps: bool = False
 
@@ -53,9 +56,9 @@ class Naming(Struct, frozen=True):
             return {"type": "custom_tool_call", **named, "input": call.input}
         return {"type": "function_call", **named, "arguments": valid_arguments(call.input)}
 
-    def choice(self, choice: ToolChoice, tools: dict[ToolKey, Tool]) -> str | Json:
+    def choice(self, choice: ToolChoice) -> str | Json:
         entries = [
-            {"type": "custom" if tools[key].custom and not self.toolbox else "function", **self._name(key)}
+            {"type": "custom" if self.tools[key].custom and not self.toolbox else "function", **self._name(key)}
             for key in choice.only or ()
         ]
         if choice.forced_tool:
@@ -65,8 +68,10 @@ class Naming(Struct, frozen=True):
     def _name(self, key: ToolKey) -> Json:
         if self.toolbox:
             return {"name": self.toolbox.name_of(key)}
-        namespace = self._namespace(key[0])
-        return {"name": key[1]} | ({"namespace": namespace} if namespace else {})
+        namespace, name = self._namespace(key[0]), key[1]
+        if key not in self.tools:  # A model may once have made this name up, and the history has it for good.
+            namespace, name = namespace and _legal(namespace), _legal(name)
+        return {"name": name} | ({"namespace": namespace} if namespace else {})
 
     def _namespace(self, namespace: str | None) -> str | None:
         return _RENAMED.get(namespace, namespace) if namespace else TOP_LEVEL if self.wraps else None
@@ -75,6 +80,10 @@ class Naming(Struct, frozen=True):
 def _declaration(tool: Tool) -> Json:
     """A deferred tool would need the search that no route serves."""
     declaration = {key: value for key, value in tool.declaration.items() if key != "defer_loading"}
-    if tool.parameters and isinstance(properties := tool.parameters.get("properties"), dict):
-        declaration["parameters"] = tool.parameters | {"properties": schemas.without_encryption_marks(properties)}
+    if tool.parameters is not None:
+        declaration["parameters"] = schemas.object_schema(tool.parameters)
     return declaration
+
+
+def _legal(name: str) -> str:
+    return re.sub(r"[^a-zA-Z0-9_-]", "_", name)[:_LONGEST_NAME]

@@ -55,12 +55,16 @@ class Account:
         await self._save(login)
         return login
 
-    async def sign_out(self) -> SignOut:
+    async def sign_out(self, *, forget: bool) -> SignOut:
+        """`forget` also drops the registration, which ties the provider to one account."""
         async with self._locked():
             login = self._file.read()
-            if login is None or login == login.signed_out():
-                return SignOut.NOT_SIGNED_IN
-            self._file.write(login.signed_out())
+            if forget:
+                self._file.path.unlink(missing_ok=True)
+            elif login:
+                self._file.write(login.signed_out())
+        if login is None or login == login.signed_out():
+            return SignOut.NOT_SIGNED_IN
         is_revoked = login.refresh_token is not None and await self._issuer.revoke(login)
         return SignOut.REVOKED if is_revoked else SignOut.UNCONFIRMED
 

@@ -3,25 +3,25 @@
 import asyncio
 import time
 from collections.abc import Callable
+from pathlib import Path
 
+from translate.exchange import Access
 from translate.failures import Failure
-from translate.login import Access, refresh
+from translate.login import refresh
 from translate.login.stored import StoredLogin
 from translate.login.token_reply import TOKEN_PATH
 from transport.home import Home
 from transport.http import NETWORK_ERRORS, Clients
 from transport.login.credentials import TOKEN_SECONDS, CredentialFile
 
-_Refresh = asyncio.Task[Access | Failure]
-
-# Not kept by a Login, because a refresh outlives the Login that a change of settings replaces.
-_in_flight: set[_Refresh] = set()
+# The latest refresh for each credential file and issuer. It outlives the request that started it.
+_refreshes: dict[tuple[Path, str], asyncio.Task[Access | Failure]] = {}
 
 
 async def finish_refreshes() -> None:
     """Call this before the clients close, so that a replacement token on its way is still saved."""
-    if _in_flight:
-        await asyncio.wait(_in_flight)
+    if in_flight := [task for task in _refreshes.values() if not task.done()]:
+        await asyncio.wait(in_flight)
 
 
 class Login:
@@ -33,14 +33,6 @@ class Login:
         self._file = CredentialFile(home, provider_id, issuer)
         self._clients = clients
         self._clock = clock
-        self._refresh: _Refresh | None = None
-
-    def is_signed_in(self) -> bool:
-        login = self._file.read()
-        return login is not None and login.is_usable(self._clock())
-
-    def refresh_is_due(self) -> bool:
-        return self.is_signed_in() and self.access_without_refresh() is None
 
     def access_without_refresh(self) -> Access | None:
         """Return None when a refresh is due."""
@@ -48,14 +40,13 @@ class Login:
         return refresh.current_access(refresh.usable(self._file.read(), now), now)
 
     async def access(self) -> Access:
-        """Concurrent callers share one refresh, which goes on when they are cancelled."""
+        """Concurrent callers share one refresh and its outcome, and it goes on when they are cancelled."""
         if access := self.access_without_refresh():
             return access
-        if self._refresh is None or self._refresh.done():
-            self._refresh = asyncio.create_task(self._refresh_under_lock())
-            _in_flight.add(self._refresh)
-            self._refresh.add_done_callback(_in_flight.discard)
-        result = await asyncio.shield(self._refresh)
+        key = self._file.path, self._file.issuer
+        if key not in _refreshes or _refreshes[key].done():
+            _refreshes[key] = asyncio.create_task(self._refresh_under_lock())
+        result = await asyncio.shield(_refreshes[key])
         if isinstance(result, Failure):
             raise result
         return result

@@ -1,0 +1,110 @@
+"""Signing in to a plan, and out of it."""
+
+import asyncio
+import contextlib
+import threading
+import webbrowser
+from collections.abc import AsyncIterator
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from server import terminal
+from server.commands.models import run_discovery
+from translate.config import CliProvider, CodexSubscription, KeyedProvider
+from translate.failures import UserError, quoted
+from transport.home import Home
+from transport.http import Clients
+from transport.listings import store_listing
+from transport.login.account import Account, SignOut
+from transport.settings import load_settings
+
+TERMS = """OpenAI lets open-source apps on your own machine use a ChatGPT Plus or Pro plan, but not as general API access
+for other tools. It has not said whether a gateway for Codex qualifies. Read its terms before you continue:
+https://openai.com/policies/sign-in-with-chatgpt-terms"""
+
+_SIGNED_OUT = {
+    SignOut.NOT_SIGNED_IN: "Not signed in.",
+    SignOut.REVOKED: "Signed out. ChatGPT has revoked the login.",
+    SignOut.UNCONFIRMED: "Signed out, but ChatGPT did not confirm the revocation. Disconnect the app in its settings.",
+}
+
+
+def login(provider_id: str, /, *, no_browser: Annotated[bool, Parameter(negative=())] = False) -> None:
+    """Sign in to a plan. For Claude and Copilot, this runs that CLI's own sign-in.
+
+    Parameters
+    ----------
+    provider_id
+        The provider, as gateway.toml names it.
+    no_browser
+        Only print the address of the ChatGPT sign-in, to open on another machine.
+    """
+    home = Home.locate()
+    provider = _plan(home, provider_id)
+    if not isinstance(provider, CodexSubscription):
+        raise UserError("Sign in with this provider's own CLI.")
+    terminal.say(f"{TERMS}\n")
+    asyncio.run(_sign_in(home, provider_id, provider, opens_browser=not no_browser))
+    terminal.say("Signed in.")
+    if run_discovery(home, [provider_id], may_refresh=False, verbose=True):
+        terminal.warn(f"The login is saved. To ask for its models again, run `gateway discover {provider_id}`.")
+
+
+def logout(provider_id: str, /, *, forget: Annotated[bool, Parameter(negative=())] = False) -> None:
+    """Sign out of a ChatGPT plan: delete its tokens, and have them revoked.
+
+    Parameters
+    ----------
+    provider_id
+        The provider, as gateway.toml names it.
+    forget
+        Also forget which account it was, so that another one can sign in.
+    """
+    home = Home.locate()
+    provider = _plan(home, provider_id)
+    if not isinstance(provider, CodexSubscription):
+        raise UserError(f"This login belongs to {quoted(provider.command)}. Sign out in that program.")
+
+    async def sign_out() -> SignOut:
+        async with _account(home, provider_id, provider) as account:
+            return await account.sign_out(forget=forget)
+
+    terminal.say(_SIGNED_OUT[asyncio.run(sign_out())])
+    store_listing(home, provider_id, None)
+
+
+def _plan(home: Home, provider_id: str) -> CodexSubscription | CliProvider:
+    providers = load_settings(home).config.providers
+    provider = providers.get(provider_id)
+    if provider is None:
+        known = ", ".join(providers) or "none"
+        raise UserError(f"There is no provider {quoted(provider_id)}. There are: {known}. `gateway add` adds one.")
+    if isinstance(provider, KeyedProvider):
+        raise UserError(f"{quoted(provider_id)} has no sign-in. Its key comes from apiKeyEnv or apiKeyFile.")
+    return provider
+
+
+async def _sign_in(home: Home, provider_id: str, provider: CodexSubscription, *, opens_browser: bool) -> None:
+    def show_url(url: str) -> None:
+        terminal.say(f"Continue with ChatGPT:\n{url}\n")
+        terminal.say("If the browser is on another machine, its last page will not load. Paste that address here.")
+        if opens_browser:  # In a thread, since some browsers return only when they are closed.
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+
+    def report_stranger() -> None:
+        terminal.say("That address does not have this sign-in's `state`. Still waiting; use the link above.")
+
+    async with _account(home, provider_id, provider) as account:
+        signed_in = await account.sign_in(show_url, report_stranger)
+    if not signed_in.covers_plan:
+        raise UserError(f"You signed in without allowing plan usage. To allow it, run `gateway login {provider_id}`.")
+
+
+@contextlib.asynccontextmanager
+async def _account(home: Home, provider_id: str, provider: CodexSubscription) -> AsyncIterator[Account]:
+    clients = Clients()
+    try:
+        yield Account(home, provider_id, provider.issuer, clients)
+    finally:
+        await clients.close()
