@@ -12,6 +12,7 @@ from server.caller import Caller, Message, Receive, Send
 from server.responses import Responder
 from translate import guard, jsontext
 from translate.failures import Code, Failure
+from translate.overflows import Overflows
 from translate.responses.bodies import http_error
 from translate.status import Status
 from transport.instance import environment_digest, installed_version
@@ -32,6 +33,7 @@ class Gateway:
     token: str
     on_demand: bool
     load: Load = field(default_factory=Load)
+    overflows: Overflows = field(default_factory=Overflows)
     started_at: float = field(default_factory=time.time)
 
 
@@ -61,7 +63,7 @@ async def check_caller(request: Request, handler: Callable[[Request], Awaitable[
 @router.post("/v1/responses")
 async def responses(request: Request) -> Response:
     gateway, caller = _context(request)
-    await Responder(caller, gateway.registry, gateway.upstreams).serve(gateway.load)
+    await Responder(caller, gateway.registry, gateway.upstreams, gateway.overflows).serve(gateway.load)
     return Response(204)  # Never sent: the responder has answered, or the caller has gone.
 
 

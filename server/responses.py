@@ -12,6 +12,7 @@ from server.channel import Channel
 from translate import accounting, failures, pipeline
 from translate.accounting import Record
 from translate.failures import Code, Failure
+from translate.overflows import Overflows
 from translate.responses import wire
 from translate.responses.bodies import http_error
 from translate.responses.decode import Malformed, decode_request, unreadable
@@ -24,10 +25,11 @@ from transport.upstreams import Upstreams
 class Responder:
     """Serves one request."""
 
-    def __init__(self, caller: Caller, registry: Registry, upstreams: Upstreams) -> None:
+    def __init__(self, caller: Caller, registry: Registry, upstreams: Upstreams, overflows: Overflows) -> None:
         self._caller = caller
         self._registry = registry
         self._upstreams = upstreams
+        self._overflows = overflows
         self._record = Record(started_at=time.time())
         self._channel: Channel | None = None
         self._turn: Turn | None = None
@@ -84,7 +86,10 @@ class Responder:
     async def _fail(self, failure: Failure) -> None:
         failure.__traceback__ = failure.__context__ = None  # Their frames would keep the request in memory.
         if self._channel:
-            self._channel.reply.fail(failure)
+            if self._turn and (full_window := self._overflows.full_window(self._turn, failure)):
+                self._channel.reply.ask_for_compaction(failure, full_window)
+            else:
+                self._channel.reply.fail(failure)
             await self._channel.send()
         else:
             self._note_failure(failure)

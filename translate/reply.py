@@ -64,6 +64,13 @@ class Reply:
             self.failure, self.ended = failure, True
             self.writer.fail(failure)
 
+    def ask_for_compaction(self, overflow: Failure, full_window: int) -> None:
+        """End in the way that `translate.overflows` describes. For the ledger it is still a failure."""
+        if not self.ended:
+            self._close_item()
+            self.failure, self.ended = overflow, True
+            self.writer.complete(Finished(end_turn=False), Usage(input_tokens=full_window), int(self._clock()))
+
     @property
     def _streams_text(self) -> bool:
         return self._fenced_text is None and not self.ended

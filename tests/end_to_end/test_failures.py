@@ -79,20 +79,42 @@ def test_codex_retries_every_passing_failure(codex, route):
     assert len(route.standin.requests) == 2 * len(RETRYABLE)
 
 
-def test_codex_compacts_after_an_overflow(codex, route):
+@pytest.mark.parametrize("kind", OVERFLOWS)
+def test_codex_compacts_after_an_overflow(codex, route, kind):
+    overflow, _ = OVERFLOWS[kind]
+
+    def overflow_until_compacted(request):
+        if not request.body.get("tools"):
+            return "A summary of it."
+        return overflow if "A bulky answer." in request.text else "Room again."
+
+    route.standin.queue(Reply("A bulky answer.", input_tokens=100_000))
+    route.standin.always(overflow_until_compacted)
     with codex.app_server() as server:
         thread = server.start_thread(route.model)
-        for answer, _ in OVERFLOWS.values():
-            route.standin.queue("A bulky answer.", answer, "A summary of it.", "Room again.")
-            assert thread.turn("Begin.").answer == "A bulky answer."
-            assert "ran out of room" in thread.turn("More.").failure
+        assert thread.turn("Begin.").answer == "A bulky answer."
+        assert "ran out of room" in thread.turn("More.").failure
+        assert len(route.standin.requests) == 2
 
-            recovery = thread.turn("Go on.")
+        recovery = thread.turn("Go on.")
 
-            assert recovery.answer == "Room again."
-            assert recovery.items[0]["type"] == "contextCompaction"
-            assert "A summary of it." in route.standin.requests[-1].text
-            assert "A bulky answer." not in route.standin.requests[-1].text
+    assert recovery.answer == "Room again."
+    assert [item["type"] for item in recovery.items].count("contextCompaction") == 1
+    assert "A summary of it." in route.standin.requests[-1].text
+    assert "Go on." in route.standin.requests[-1].text
+
+
+def test_a_thread_that_overflows_even_when_compacted_stops(codex, chat):
+    chat.queue(Reply("A bulky answer.", input_tokens=100_000))
+    chat.always(lambda request: Fail(Trouble.OVERFLOW) if request.body.get("tools") else "A summary of it.")
+
+    with codex.app_server() as server:
+        thread = server.start_thread(CHAT_MODEL)
+        thread.turn("Begin.")
+        for prompt in ("More.", "Go on."):
+            assert "ran out of room" in thread.turn(prompt).failure
+
+    assert [bool(request.body.get("tools")) for request in chat.requests] == [True, True, True, False, True]
 
 
 def test_codex_shows_our_message_for_an_unknown_model(codex, client):
