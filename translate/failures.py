@@ -138,9 +138,9 @@ def unavailable() -> Failure:
     return Failure(Code.UPSTREAM_UNAVAILABLE, "The provider is overloaded or failing; retry shortly.")
 
 
-def unreachable() -> Failure:
-    message = "The provider could not be reached. Check that it is running, and its baseUrl, network and proxy."
-    return Failure(Code.UPSTREAM_UNAVAILABLE, message)
+def unreachable(provider_id: str) -> Failure:
+    advice = "Check that it is running, and its baseUrl, network and proxy."
+    return Failure(Code.UPSTREAM_UNAVAILABLE, f"The provider {quoted(provider_id)} could not be reached. {advice}")
 
 
 def disconnected() -> Failure:

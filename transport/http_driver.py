@@ -40,7 +40,7 @@ class HttpDriver:
         assert access is not None
         exchange = pipeline.render(turn, provider, access)
         answer = pipeline.Answer(turn, exchange, sink.reply)
-        response = await self._send(exchange)
+        response = await self._send(turn.target.provider_id, exchange)
         try:
             if relayed := exchange.relay(response.headers):
                 sink.headers |= relayed
@@ -61,14 +61,14 @@ class HttpDriver:
         discovery, answer = pipeline.discover(provider, access, version), None
         try:
             while True:
-                answer = await self._get(discovery.send(answer))
+                answer = await self._get(provider_id, discovery.send(answer))
         except StopIteration as stop:
             models: Models = stop.value
             return models
         except jsontext.UNREADABLE:
             raise Failure(Code.UPSTREAM_REJECTED, "The answer is not a list of models. Check the baseUrl.") from None
 
-    async def _send(self, exchange: Exchange) -> httpx.Response:
+    async def _send(self, provider_id: str, exchange: Exchange) -> httpx.Response:
         client, body = self._clients.for_url(exchange.url), exchange.body
         headers = _STREAM_HEADERS | exchange.headers | {"content-length": str(len(body))}
         content = body if len(body) <= SLICE_BYTES else _slices(body)
@@ -77,9 +77,9 @@ class HttpDriver:
                 client.build_request("POST", exchange.url, headers=headers, content=content), stream=True
             )
         except NETWORK_ERRORS as error:
-            raise (failures.unreachable() if never_connected(error) else failures.disconnected()) from None
+            raise (failures.unreachable(provider_id) if never_connected(error) else failures.disconnected()) from None
 
-    async def _get(self, get: Get) -> object:
+    async def _get(self, provider_id: str, get: Get) -> object:
         try:
             response = await self._clients.fetch("GET", get.url, headers=get.headers, seconds=LISTING_SECONDS)
             if response.status_code == 200:
@@ -87,7 +87,7 @@ class HttpDriver:
             error = upstream_errors.from_response(response.status_code, response.headers, response.content)
             failure = upstream_errors.classify(error)
         except NETWORK_ERRORS:
-            failure = failures.unreachable()
+            failure = failures.unreachable(provider_id)
         except jsontext.UNREADABLE:
             return None
         if get.optional:
