@@ -67,6 +67,12 @@ def _is_configured(target: Target) -> bool:
     return target.model in target.provider.model_metadata
 
 
+def _display_name(name: str, target: Target) -> str:
+    """A discovered name would not say which provider serves the model, and so which bill pays for it."""
+    configured = target.provider.model_metadata.get(target.model)
+    return (configured and configured.display_name) or name
+
+
 def _row(name: str, target: Target, position: int, codex_prompt: str | None, *, is_hidden: bool) -> Json:
     info, upstream_row = target.info, target.info.codex_row or {}
     window = info.context_window
@@ -83,7 +89,7 @@ def _row(name: str, target: Target, position: int, codex_prompt: str | None, *, 
     }
     ours = {
         "slug": name,
-        "display_name": name,
+        "display_name": _display_name(name, target),
         "visibility": "hide" if is_hidden or upstream_row.get("visibility", "list") != "list" else "list",
         "supported_in_api": True,
         "priority": position,

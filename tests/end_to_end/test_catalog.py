@@ -89,13 +89,13 @@ def test_a_bare_name_that_two_providers_list_goes_to_neither(new_gateway, chat, 
     assert chat.requests == []
 
 
-def test_the_server_serves_while_discovery_hangs(new_gateway, providers, chat):
+def test_the_server_serves_while_discovery_hangs(new_gateway, providers, anthropic, chat):
     chat.lookup_stall = Stall()
-    chat.queue("Served.")
+    anthropic.queue("Served.")
     gateway = new_gateway({"providers": providers}).start(wait_for_discovery=False)
     chat.lookup_stall.wait_until_reached()
 
-    assert gateway.client.stream(CHAT_MODEL).text == "Served."
+    assert gateway.client.stream(CLAUDE_MODEL).text == "Served."
     eventually(lambda: CLAUDE_MODEL in gateway.client.catalog(), "the other provider's models")
     assert gateway.status()["discovering"]
     chat.lookup_stall.release()

@@ -14,7 +14,7 @@ LOCAL = '[providers.local]\ntype = "chat-completions"\n'
 # The file, and what the complaint must hold: the key, then the fix.
 MISTAKES = {
     "not TOML": ("port = 1\n[providers\n", ["line 2"]),
-    "wrong type": ('port = "high"', ["port", "int"]),
+    "wrong type": ('port = "high"', ["port", "whole number"]),
     "misspelt key": (LOCAL + 'baseURL = "unused"', ["baseURL", "baseUrl"]),
     "missing key": (LOCAL, ["providers.local", "baseUrl"]),
     "unknown provider type": ('[providers.api]\ntype = "anthropic"', ["providers.api", "anthropic-api"]),

@@ -90,7 +90,7 @@ def test_a_tool_loop_that_began_on_another_route_goes_on(client, anthropic, stan
 def test_a_forced_tool_is_asked_for_in_a_way_that_the_server_takes(client, standin, model, choice):
     standin.queue(Reply(OSLO))
 
-    (call,) = client.stream(model, tools=[WEATHER, PATCH], tool_choice=choice).output
+    (call,) = client.stream(model, tools=[WEATHER, PATCH], tool_choice=choice).items("function_call")
 
     assert call["name"] == "get_weather"
 

@@ -54,7 +54,8 @@ def test_a_first_launch_waits_for_a_slow_discovery(user, anthropic):
     launch = user.gateway.spawn("codex", *EXEC, env=user.env)
     try:
         anthropic.lookup_stall.wait_until_reached()
-        assert launch.stderr.readline().strip(), "no progress is shown"
+        assert user.gateway.status()["discovering"]
+        assert not (user.codex_home / "gateway.config.toml").exists(), "Codex was started before its model was listed"
         anthropic.lookup_stall.release()
         launch.stdout, launch.stderr = launch.communicate(timeout=PATIENCE_SECONDS)
     finally:
@@ -73,6 +74,7 @@ def test_a_picked_model_is_kept_in_the_profile_and_not_in_the_users_config(new_g
     user = User(new_gateway(config, clis=["codex"]))
 
     with user.terminal() as terminal:
+        terminal.wait_for("Starting the gateway")
         terminal.wait_for("First")
         terminal.paste("/model")
         terminal.wait_for("choose what model")
