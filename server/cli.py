@@ -3,21 +3,27 @@
 import os
 import sys
 
-from cyclopts import App
+from cyclopts import App, Parameter
 
 from translate.failures import Failure, UserError
 
 # Name: where it is in `server.commands`, and its line in the help.
 COMMANDS = {
     "codex": ("codex:codex", "Run Codex through the gateway, starting the server if need be."),
+    "add": ("add:add", "Add a provider, or give one a new key."),
+    "login": ("login:login", "Sign in to a plan."),
+    "logout": ("login:logout", "Sign out of a ChatGPT plan."),
+    "models": ("models:models", "List the models on offer."),
+    "discover": ("models:discover", "Ask the providers for their models again."),
+    "status": ("status:status", "Show the server, live sessions and what is left of each plan."),
+    "usage": ("usage:usage", "Show what was spent, and why the cache was missed."),
+    "doctor": ("doctor:doctor", "Find what is wrong, and say how to fix it."),
+    "setup": ("setup:app", "Make plain `codex`, the desktop app and editors use the gateway."),
+    "service": ("service:app", "Keep the server running, from each login on."),
     "serve": ("serve:serve", "Run the server in the foreground."),
     "stop": ("serve:stop", "Stop the running server."),
     "token": ("serve:token", "Print the bearer token that callers present."),
-    "models": ("models:models", "List the models on offer."),
-    "discover": ("models:discover", "Ask the providers for their models again."),
     "explain": ("explain:explain", "Show what a request becomes upstream, with no account or network."),
-    "login": ("login:login", "Sign in to a plan."),
-    "logout": ("login:logout", "Sign out of a ChatGPT plan."),
 }
 
 
@@ -27,8 +33,21 @@ def _version() -> str:
     return installed_version()
 
 
+def _usage_error(error: Exception) -> object:
+    from server.terminal import styled
+
+    return styled(f"gateway: {error} See --help.")
+
+
 def build_app() -> App:
-    app = App(name="gateway", help="Use OpenAI's Codex with the models you already have.", version=_version)
+    app = App(
+        name="gateway",
+        help="Use OpenAI's Codex with the models you already have.\n\nTo begin, run `gateway codex`.",
+        version=_version,
+        default_parameter=Parameter(negative=()),
+        help_formatter="default" if sys.stdout.isatty() else "plain",
+        error_formatter=_usage_error,
+    )
     for position, (name, (place, summary)) in enumerate(COMMANDS.items()):
         app.command(f"server.commands.{place}", name=name, help=summary, sort_key=position)
     return app
@@ -40,7 +59,7 @@ def main() -> None:
             from server.commands.codex import codex
 
             codex(*sys.argv[2:])
-        build_app()()
+        build_app()(sys.argv[1:])
     except (UserError, Failure) as error:
         sys.exit(f"gateway: {error}")
     except BrokenPipeError:

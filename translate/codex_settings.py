@@ -1,16 +1,21 @@
 """What Codex has to be told in order to use the gateway."""
 
-import json
-from collections.abc import Sequence
+import re
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
 
 from translate.catalog import default_effort
 from translate.jsontext import Json
+from translate.toml_lines import inline_toml
 from translate.turn import Target
 
 PROVIDER_ID = "gateway"
 """Codex files each chat under its provider's id, so this never changes."""
 
+PROVIDER_NAME = "Responses Gateway"
 PROFILE = "gateway"
+
+_MEMORY_MODELS = {"extract_model": "gpt-6-luna", "consolidation_model": "gpt-6.1-terra"}
 
 # The first refuse a profile, and the others have no use for one or for a running server.
 _TAKE_NO_PROFILE = {"app-server", "debug", "mcp-server", "exec-server", "remote-control"}
@@ -25,7 +30,7 @@ def provider_table(port: int, token_command: Sequence[str]) -> Json:
     """The name must not be "OpenAI", which turns on remote compaction."""
     base_url = f"http://127.0.0.1:{port}/v1"
     return {
-        "name": "Responses Gateway",
+        "name": PROVIDER_NAME,
         "base_url": base_url,
         "model_catalog_url": f"{base_url}/models",
         "request_max_retries": 0,  # Codex still retries five times; its two loops would multiply to thirty.
@@ -37,6 +42,45 @@ def model_settings(target: Target) -> Json:
     """Codex would otherwise send the effort that the user has set for another model."""
     effort = "none" if target.info.reasoning_efforts == () else default_effort(target.info)
     return {"model": target.slug} | ({"model_reasoning_effort": effort} if effort else {})
+
+
+def resume_command(provider_id: str) -> str:
+    """Codex lists only the chats of the provider in force."""
+    return shlex.join(["codex", "resume", "-c", f"model_provider={provider_id}"])
+
+
+def capturing_proxy(environ: Mapping[str, str]) -> str | None:
+    """Return the variable that makes Codex send even loopback traffic to a proxy."""
+    exempt = re.split(r"[,\s]+", environ.get("NO_PROXY") or environ.get("no_proxy", ""))
+    if {"127.0.0.1", "127.0.0.0/8", "*"}.intersection(exempt):
+        return None
+    return next((name for name in ("HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy") if environ.get(name)), None)
+
+
+def bypassing_proxy(environ: Mapping[str, str]) -> dict[str, str]:
+    if capturing_proxy(environ) is None:
+        return dict(environ)
+    hosts = ",".join(filter(None, (environ.get("NO_PROXY") or environ.get("no_proxy"), "127.0.0.1")))
+    return {**environ, "NO_PROXY": hosts, "no_proxy": hosts}
+
+
+def obstacles(settings: Json, environ: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """What keeps plain Codex from the gateway or its models, each with its fix."""
+    if proxy := capturing_proxy(environ):
+        fix = 'Add to your shell\'s profile: export NO_PROXY="127.0.0.1,$NO_PROXY"'
+        yield f"${proxy} sends plain `codex` to a proxy instead of the gateway.", fix
+    if "model_catalog_json" in settings:
+        yield "model_catalog_json hides the gateway's models from /model.", "Remove it from Codex's config.toml."
+
+
+def side_models(settings: Json) -> list[str]:
+    """The models that Codex asks for by itself, whatever the chat's model is."""
+    memories, features = (settings.get(key) for key in ("memories", "features"))
+    names = [settings.get("review_model")]
+    if isinstance(features, dict) and features.get("memories"):
+        chosen = memories if isinstance(memories, dict) else {}
+        names += [chosen.get(key, default) for key, default in _MEMORY_MODELS.items()]
+    return [name for name in names if isinstance(name, str)]
 
 
 def needs_server(arguments: Sequence[str]) -> bool:
@@ -61,13 +105,7 @@ def chosen_model(arguments: Sequence[str]) -> str | None:
 
 
 def as_overrides(settings: Json) -> list[str]:
-    return [word for key, value in settings.items() for word in ("-c", f"{key}={_inline_toml(value)}")]
-
-
-def _inline_toml(value: object) -> str:
-    if isinstance(value, dict):
-        return "{" + ",".join(f"{key}={_inline_toml(item)}" for key, item in value.items()) + "}"
-    return json.dumps(value, ensure_ascii=False)
+    return [word for key, value in settings.items() for word in ("-c", f"{key}={inline_toml(value)}")]
 
 
 def _before_separator(arguments: Sequence[str]) -> list[str]:

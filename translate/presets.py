@@ -60,15 +60,21 @@ DETECTION_VARIABLES = (
 )
 
 
+def table_of(name: str, environ: Mapping[str, str]) -> Json:
+    """Return a preset's table, with the address that the environment or custom gives it."""
+    preset = PRESETS[name]
+    if preset.port:
+        return preset.table | {"baseUrl": preset.local_url(_local_ports(environ.get(LOCAL_PORTS_VARIABLE)).get(name))}
+    base_url = environ.get(_BASE_URL_VARIABLES.get(name, ""))
+    return preset.table | ({"baseUrl": base_url} if base_url else {})
+
+
 def detect(environ: Mapping[str, str], commands_on_path: Collection[str], own_port: int) -> dict[str, Provider]:
     """Return what may be there. A CLI or a local server shows models only if its discovery succeeds."""
     tables = {name: PRESETS[name].table for name in CLI_PRESETS if name in commands_on_path}
     for name, preset in PRESETS.items():
         if name != "azure" and environ.get(preset.key_variable or "", "").strip():
-            base_url = environ.get(_BASE_URL_VARIABLES.get(name, ""))
-            tables[name] = (
-                preset.table | {"apiKeyEnv": preset.key_variable} | ({"baseUrl": base_url} if base_url else {})
-            )
+            tables[name] = table_of(name, environ) | {"apiKeyEnv": preset.key_variable}
     for name, port in _local_ports(environ.get(LOCAL_PORTS_VARIABLE)).items():
         if port != own_port:  # A port does not prove which server it is, so discovery finds the dialect.
             tables[name] = _chat(baseUrl=PRESETS[name].local_url(port))

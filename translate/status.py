@@ -1,6 +1,11 @@
 """What a running server says about itself at GET /gateway/status."""
 
+import collections
+from collections.abc import Collection, Mapping
+
 from msgspec import Struct
+
+from translate.routing import Directory
 
 
 class ProviderStatus(Struct, frozen=True):
@@ -34,3 +39,13 @@ class Status(Struct, frozen=True, kw_only=True):
     config_problem: str | None
     providers: list[ProviderStatus]
     sessions: list[SessionStatus]
+
+
+def provider_statuses(
+    directory: Directory, problems: Mapping[str, str], guessed: Collection[str]
+) -> list[ProviderStatus]:
+    counts = collections.Counter(target.provider_id for target in directory.listed.values())
+    return [
+        ProviderStatus(name, provider.route, counts[name], problems.get(name), name in guessed)
+        for name, provider in directory.config.providers.items()
+    ]

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import stat
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,10 +17,10 @@ def make_private_folder(folder: Path) -> Path:
     return folder
 
 
-def read_text(path: Path) -> str:
-    """Read a file that a person saved."""
+def read_text(path: Path, *, exactly: bool = False) -> str:
+    """Read a file that a person saved. `exactly` keeps its byte-order mark and line endings, for an edit."""
     try:
-        return path.read_text(encoding="utf-8-sig")
+        return path.read_bytes().decode() if exactly else path.read_text(encoding="utf-8-sig")
     except UnicodeError:
         raise UserError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:
@@ -31,6 +32,29 @@ def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:
     target = path.resolve()
     with _draft(target, data, mode) as draft:
         draft.replace(target)
+
+
+def save_edit(path: Path, before: str | None, after: str | None) -> None:
+    """Replace a person's file and keep its mode, unless it has changed since it was read. None is no file."""
+    if text_to_edit(path) != before:
+        raise UserError(f"{path} has just been changed by something else, so it was left alone. Try again.")
+    if after is None:
+        path.resolve().unlink(missing_ok=True)
+    else:
+        write_atomically(path, after.encode(), 0o600 if before is None else stat.S_IMODE(path.stat().st_mode))
+
+
+def text_to_edit(path: Path) -> str | None:
+    return read_text(path, exactly=True) if path.exists() else None
+
+
+@contextlib.contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Say which file a mistake is in."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
 
 
 def read_or_create(path: Path, text: str) -> str:

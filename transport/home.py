@@ -53,6 +53,10 @@ class Home:
         return self.state_folder / "server.log"
 
     @property
+    def receipts_file(self) -> Path:
+        return self.state_folder / "codex-setup.json"
+
+    @property
     def logins(self) -> Path:
         return self.state_folder / "logins"
 
@@ -63,6 +67,10 @@ class Home:
     @property
     def clients(self) -> Path:
         return self.state_folder / "clients"
+
+    def environment(self) -> dict[str, str]:
+        """What a process that starts in another folder needs in order to find this home."""
+        return {"GATEWAY_HOME": str(self.state_folder)} if os.environ.get("GATEWAY_HOME") else {}
 
     def token(self) -> str:
         return token_in(self.token_file)

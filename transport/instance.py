@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
@@ -69,22 +70,25 @@ def start_server(home: Home, port: int) -> Status:
     """Of several that start at once, one gets the port and all use it."""
     process = subprocess.Popen(
         [*own_command(), "serve", "--on-demand"],
-        env=os.environ | ({"GATEWAY_HOME": str(home.state_folder)} if os.environ.get("GATEWAY_HOME") else {}),
+        env=os.environ | home.environment(),
         cwd="/",
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=True,
     )
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while time.monotonic() < deadline:
-        has_exited = process.poll() is not None
-        if status := server_status(home, port):
-            return status
-        if has_exited:
-            break
-        time.sleep(POLL_SECONDS)
+    if status := wait_for_server(home, port, lambda: process.poll() is not None):
+        return status
     raise UserError("The server did not start. Run `gateway serve` to see why.")
+
+
+def wait_for_server(home: Home, port: int, has_exited: Callable[[], bool] = lambda: False) -> Status | None:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        is_last_try = has_exited() or time.monotonic() > deadline
+        if (status := server_status(home, port)) or is_last_try:
+            return status
+        time.sleep(POLL_SECONDS)
 
 
 def stop_server(status: Status) -> None:

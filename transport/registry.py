@@ -1,7 +1,6 @@
 """The providers and models on offer, kept current while the server runs."""
 
 import asyncio
-import collections
 import hashlib
 import time
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from translate.config import Provider
 from translate.failures import Failure, UserError
 from translate.models import Listing
 from translate.routing import Directory, source_of
-from translate.status import ProviderStatus
+from translate.status import ProviderStatus, provider_statuses
 from translate.turn import Target
 from transport import files
 from transport.listings import load_listings, store_listing
@@ -68,11 +67,7 @@ class Registry:
         return self._catalog
 
     def provider_statuses(self) -> list[ProviderStatus]:
-        counts = collections.Counter(target.provider_id for target in self.directory.listed.values())
-        return [
-            ProviderStatus(name, provider.route, counts[name], self.problems.get(name), name in self.settings.guessed)
-            for name, provider in self.settings.config.providers.items()
-        ]
+        return provider_statuses(self.directory, self.problems, self.settings.guessed)
 
     def reload(self) -> None:
         """Take up an edited file. It costs two `stat` calls, so every request can do it."""
@@ -182,7 +177,7 @@ class Registry:
             self._upstreams.recorder.event("config_rejected")
             return
         self._upstreams.recorder.event("config_reloaded")
-        self._upstreams.reconfigure(self.settings.config)
+        self._upstreams.sessions.reconfigure(self.settings.config)
         self._rebuild()
         self.start_due_discoveries()
 

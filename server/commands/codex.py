@@ -33,7 +33,7 @@ def codex(*arguments: str) -> None:
         raise UserError(NO_CODEX)
     ours = _arguments_for_gateway(arguments) if codex_settings.needs_server(arguments) else []
     sys.stdout.flush()
-    os.execve(program, [program, *ours, *arguments], _bypassing_proxy())
+    os.execve(program, [program, *ours, *arguments], codex_settings.bypassing_proxy(os.environ))
 
 
 def _arguments_for_gateway(arguments: tuple[str, ...]) -> list[str]:
@@ -96,12 +96,3 @@ def wait_for_model(home: Home, config: Config, wanted: str | None) -> Target:
 def _give_up(status: Status) -> Target:
     problems = [f"  {entry.id}: {entry.problem}" for entry in status.providers if entry.problem and not entry.guessed]
     raise UserError("\n".join(["No provider has listed a model.", *problems]) if problems else NOTHING_FOUND)
-
-
-def _bypassing_proxy() -> dict[str, str]:
-    """Codex would send even loopback traffic to HTTP_PROXY."""
-    environment = dict(os.environ)
-    if any(name.lower() in ("http_proxy", "all_proxy") for name in environment):
-        hosts = environment.get("NO_PROXY") or environment.get("no_proxy")
-        environment["NO_PROXY"] = environment["no_proxy"] = f"{hosts},127.0.0.1" if hosts else "127.0.0.1"
-    return environment

@@ -1,0 +1,124 @@
+"""A new provider in gateway.toml."""
+
+import getpass
+import os
+import sys
+
+from server import terminal
+from translate import adding, amounts
+from translate.adding import Addition, Api
+from translate.config_file import parse_provider
+from translate.failures import Failure, UserError
+from translate.jsontext import Json
+from translate.models import Listing
+from translate.presets import PRESETS
+from translate.routing import Directory
+from transport import files
+from transport.adding import try_provider
+from transport.home import Home
+from transport.listings import load_listings, store_listing
+from transport.settings import load_settings, read_config_file
+
+
+def add(
+    provider: str | None = None,
+    /,
+    *,
+    name: str | None = None,
+    url: str | None = None,
+    api: Api | None = None,
+    key_env: str | None = None,
+    model: tuple[str, ...] = (),
+    no_check: bool = False,
+) -> None:
+    """Add a provider, or give one a new key. It is asked for its models at once, which runs no inference.
+
+    A key is asked for without echo, or read from a pipe, and stored in a file that only you can read.
+
+    Parameters
+    ----------
+    provider
+        A preset, a base URL, or the id of a provider that you have. Leave it out to see the presets.
+    name
+        The provider's id, which starts the names of its models.
+    url
+        Another address for the preset. Azure needs one.
+    api
+        What a base URL speaks, if not Chat Completions.
+    key_env
+        Store no key, and read it from this environment variable instead.
+    model
+        Also offer a model that the provider does not list, such as an Azure deployment. May be repeated.
+    no_check
+        Add the provider without trying it.
+    """
+    if provider is None:
+        _show_presets()
+        return
+    home = Home.locate()
+    read_config_file(home)
+    before = files.text_to_edit(home.config_file)
+    addition = adding.plan(provider, name, url, api, before or "", os.environ)
+    if key_env and "subscription" in addition.table["type"]:
+        raise UserError(f"A plan takes no key. Leave out --key-env, and sign in with `gateway login {addition.id}`.")
+    key = None if key_env else _ask_for_key(addition)
+    table = addition.table | ({"apiKeyEnv": key_env} if key_env else {})
+    table |= {"apiKeyFile": f"{home.keys.name}/{addition.id}"} if key else {}
+    parse_provider(addition.id, table)
+    with files.naming(home.config_file):
+        after = adding.with_provider(before or "", addition.id, table, model)
+    needs_login = table["type"] == "codex-subscription"
+    listing = None if no_check or needs_login else _try(home, addition.id, table, key)
+    if key:
+        files.write_atomically(home.keys / addition.id, f"{key}\n".encode())
+    if listing:
+        store_listing(home, addition.id, listing)
+    files.save_edit(home.config_file, before, after)
+    _show_outcome(home, addition.id, needs_login)
+
+
+def _show_presets() -> None:
+    rows = [(terminal.styled(name, "cyan"), preset.title) for name, preset in PRESETS.items()]
+    terminal.table(("Preset", "Provider"), rows)
+    terminal.say("\nAdd one:           gateway add openrouter")
+    terminal.say("Or any base URL:   gateway add https://api.example.com/v1")
+
+
+def _ask_for_key(addition: Addition) -> str | None:
+    if addition.key == "none":
+        return None
+    variable = addition.key_variable or ""
+    in_shell = os.environ.get(variable, "").strip()
+    if sys.stdin.isatty():
+        default = f" (Enter takes ${variable})" if in_shell else " (Enter for none)" * (addition.key == "optional")
+        typed = getpass.getpass(f"API key for {addition.id}{default}: ")
+    else:
+        typed = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+    key = typed.strip() or in_shell
+    if not key and addition.key == "needed":
+        raise UserError("No key was given. Type it when asked, pipe it in, or name its variable with --key-env.")
+    if not (key.isascii() and key.isprintable()) or " " in key:
+        raise UserError("That is more than an API key. Give only the key, on one line.")
+    return key or None
+
+
+def _try(home: Home, provider_id: str, table: Json, key: str | None) -> Listing | None:
+    try:
+        with terminal.progress(f"Asking {provider_id} for its models"):
+            return try_provider(home, provider_id, table, key)
+    except Failure as failure:
+        place = table.get("baseUrl", provider_id)
+        raise UserError(f"{place}: {failure}\nNothing was saved. To add it all the same, use --no-check.") from None
+
+
+def _show_outcome(home: Home, provider_id: str, needs_login: bool) -> None:
+    directory = Directory(load_settings(home).config, load_listings(home))
+    names = [name for name, target in directory.listed.items() if target.provider_id == provider_id]
+    models = f", with {amounts.counted(len(names), 'model')}" if names else ""
+    terminal.say(f"Saved {provider_id} in {terminal.short_path(home.config_file)}{models}.", "green")
+    if names:
+        terminal.say(f"Pick one in Codex's /model, or: gateway codex -m {names[0]}")
+    elif needs_login:
+        terminal.say(f"Next: gateway login {provider_id}")
+    else:
+        terminal.say(f"It has listed no model yet. To ask again: gateway discover {provider_id}")

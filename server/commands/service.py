@@ -1,0 +1,63 @@
+"""The server as a service that starts at login."""
+
+import os
+
+from cyclopts import App
+
+from server import terminal
+from translate import codex_setup
+from translate.failures import UserError
+from translate.service import left_behind
+from transport import codex_files, instance, service
+from transport.home import Home
+from transport.settings import load_settings
+
+app = App(name="service")
+
+
+@app.command
+def install() -> None:
+    """Start the server now and at each login, as a systemd user unit or a launchd agent.
+
+    The service gets this shell's PATH but none of its API keys. Run this again after PATH has changed.
+    """
+    home = Home.locate()
+    config = load_settings(home).config
+    running = instance.server_status(home, config.port)
+    if running and running.on_demand and not instance.has_clients(home):
+        instance.stop_server(running)
+    with terminal.progress("Starting the service"):
+        service.install(home)
+        status = instance.wait_for_server(home, config.port)
+    if status is None:
+        raise UserError("The service is installed, but its server does not answer. Run `gateway serve` to see why.")
+    terminal.say(f"Installed {terminal.short_path(service.manager().file)}", "green")
+    if running and status.pid == running.pid:
+        terminal.say("Another gateway server is in use on the port. The service takes over when that one ends.")
+    else:
+        terminal.say(f"The gateway is running on port {config.port}, and starts at each login.")
+    for note in left_behind(config, os.environ):
+        terminal.say(" ".join(note), "yellow")
+    if not _codex_is_set_up():
+        terminal.say("Next, for plain `codex`, the desktop app and editors: gateway setup codex")
+
+
+@app.command
+def uninstall() -> None:
+    """Stop the service and remove it. Settings, keys and usage stay."""
+    if not service.is_installed():
+        terminal.say("No service is installed.")
+        return
+    complaint = service.uninstall()
+    terminal.say(f"Removed {terminal.short_path(service.manager().file)}", "green")
+    if _codex_is_set_up():
+        terminal.say("Plain `codex` still asks for the gateway. To change that: gateway setup codex --undo", "yellow")
+    if complaint:
+        raise UserError(f"The service could not be stopped: {complaint}\nIf its server still runs: gateway stop")
+
+
+def _codex_is_set_up() -> bool:
+    try:
+        return codex_setup.uses_gateway(codex_files.read_toml(codex_files.config_file()))
+    except UserError:  # Only a hint depends on this, and `gateway doctor` reports the broken file.
+        return False

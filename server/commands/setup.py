@@ -1,0 +1,106 @@
+"""Lasting set-up, for every way of starting Codex."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from server import terminal
+from server.advice import NOTHING_FOUND
+from server.commands.models import run_discovery
+from translate import codex_settings, codex_setup
+from translate.codex_setup import Receipt
+from translate.config import Config
+from translate.failures import UserError
+from translate.jsontext import Json
+from translate.routing import Directory
+from translate.toml_lines import parse_toml
+from transport import codex_files, files, instance, service
+from transport.home import Home
+from transport.listings import load_listings
+from transport.settings import load_settings
+
+app = App(name="setup")
+
+
+@app.command
+def codex(*, undo: bool = False, yes: Annotated[bool, Parameter(alias="-y")] = False) -> None:
+    """Make plain `codex`, the desktop app and editors use the gateway.
+
+    This shows its change to Codex's config.toml and asks first. It sets the provider, the model and its effort,
+    and writes no secret. All else in the file stays as it is.
+
+    Parameters
+    ----------
+    undo
+        Take back what the set-up changed, and nothing else.
+    yes
+        Do not ask first.
+    """
+    home, path = Home.locate(), codex_files.config_file()
+    (_undo if undo else _set_up)(home, path, files.text_to_edit(path), yes)
+
+
+def _set_up(home: Home, path: Path, before: str | None, yes: bool) -> None:
+    config = load_settings(home).config
+    with files.naming(path):
+        settings = parse_toml(before or "")
+    provider, model = codex_files.provider_table(home, config.port), _model(home, config, settings)
+    with files.naming(path):
+        after, receipt = codex_setup.set_up(before, provider, model, codex_files.load_receipt(home))
+    if after == before:
+        terminal.say("Codex is already set up to use the gateway.")
+    else:
+        _show_and_ask(path, before, after, yes)
+        codex_files.store_receipt(home, receipt)
+        files.save_edit(path, before, after)
+        terminal.say("Codex now uses the gateway. Restart any Codex app or editor that is open.", "green")
+    if not codex_setup.uses_gateway(settings):
+        earlier = str(settings.get("model_provider", "openai"))
+        terminal.say(f"Earlier chats are kept under their own provider: {codex_settings.resume_command(earlier)}")
+    terminal.say("To take this back: gateway setup codex --undo")
+    for obstacle in codex_settings.obstacles(settings, os.environ):
+        terminal.say(" ".join(obstacle), "yellow")
+    status = instance.server_status(home, config.port)
+    if not service.is_installed() and (status is None or status.on_demand):
+        terminal.say("\nNext, since plain `codex` needs the server to be running: gateway service install", "bold")
+
+
+def _model(home: Home, config: Config, settings: Json) -> Json:
+    """A model that the user has picked stays, whether in plain Codex or under `gateway codex`."""
+    known = Directory(config, load_listings(home)).discovered
+    if unknown := [name for name in config.providers if name not in known]:
+        run_discovery(home, unknown, may_refresh=False, verbose=False)
+    directory = Directory(config, load_listings(home))
+    if codex_setup.uses_gateway(settings) and directory.find(str(settings.get("model"))):
+        return {}
+    picked = codex_files.read_toml(codex_files.profile_file()).get("model", "")
+    target = directory.find(str(picked)) or directory.default()
+    if target is None:
+        raise UserError(NOTHING_FOUND)
+    return codex_settings.model_settings(target)
+
+
+def _undo(home: Home, path: Path, before: str | None, yes: bool) -> None:
+    with files.naming(path):
+        after = before and codex_setup.undo(before, codex_files.load_receipt(home) or Receipt())
+    if after == before:
+        terminal.say("There is nothing to undo: Codex is not set up to use the gateway.")
+        return
+    _show_and_ask(path, before, after, yes)
+    files.save_edit(path, before, after)
+    codex_files.store_receipt(home, None)
+    terminal.say("Plain `codex` no longer uses the gateway.", "green")
+    terminal.say("Chats made through the gateway are kept: gateway codex resume")
+    if service.is_installed():
+        terminal.say("To remove the service too: gateway service uninstall")
+
+
+def _show_and_ask(path: Path, before: str | None, after: str | None, yes: bool) -> None:
+    terminal.say(terminal.short_path(path), "bold")
+    for line in codex_setup.changed_lines(before or "", after or ""):
+        terminal.say(line, "green" if line.startswith("+") else "red")
+    terminal.say()
+    if not yes:
+        terminal.confirm("Make this change?")

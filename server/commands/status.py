@@ -1,0 +1,90 @@
+"""What runs now, and how much of each plan is left."""
+
+import time
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+
+from server import terminal
+from server.advice import NOTHING_FOUND
+from translate import amounts
+from translate.limits import Limit
+from translate.routing import Directory
+from translate.status import ProviderStatus, SessionStatus, Status, provider_statuses
+from transport import instance, service
+from transport.home import Home
+from transport.listings import load_listings
+from transport.plan_limits import load_limits
+from transport.settings import load_settings
+
+
+def status() -> None:
+    """Show the server, its providers and live sessions, and what is left of each plan.
+
+    A plan reports its limits with each answer, so they are those of the last request.
+    """
+    home = Home.locate()
+    settings = load_settings(home)
+    server = instance.server_status(home, settings.config.port)
+    _show_server(server, settings.config.port)
+    directory = Directory(settings.config, load_listings(home))
+    providers = server.providers if server else provider_statuses(directory, {}, settings.guessed)
+    _show_providers([provider for provider in providers if provider.models or not provider.guessed], server)
+    _show_limits({name: limits for name, limits in load_limits(home).items() if name in settings.config.providers})
+    _show_sessions(server.sessions if server else ())
+
+
+def _show_server(server: Status | None, port: int) -> None:
+    if server is None:
+        starter = "gateway service install" if service.is_installed() else "gateway codex"
+        terminal.say(f"○ Not running. To start it: {starter}", "yellow")
+        return
+    facts = [f"up {amounts.duration(time.time() - server.started_at)}", f"process {server.pid}"]
+    facts += ["on demand"] if server.on_demand else []
+    facts += [f"{amounts.counted(server.requests, 'request')} in progress"] if server.requests else []
+    address = terminal.styled(f"● Running on http://127.0.0.1:{port}/v1", "green")
+    terminal.say(address + terminal.styled(f"  {', '.join(facts)}", "dim default"))
+
+
+def _show_providers(providers: Sequence[ProviderStatus], server: Status | None) -> None:
+    terminal.say()
+    is_looking = server is not None and server.discovering
+    if not providers:
+        terminal.say(NOTHING_FOUND if server and not is_looking else "No provider is known yet: gateway discover")
+        return
+    rows = [(provider.id, provider.route, provider.models, _state(provider, is_looking)) for provider in providers]
+    terminal.table(("Provider", "Route", "Models", "State"), rows, numeric=("Models",))
+
+
+def _state(provider: ProviderStatus, is_looking: bool) -> object:
+    if provider.problem:
+        return terminal.styled(provider.problem, "red")
+    if provider.models:
+        return terminal.styled("ready", "green")
+    return terminal.styled("looking for models" if is_looking else "no models yet: gateway discover", "yellow")
+
+
+def _show_limits(by_provider: Mapping[str, Sequence[Limit]]) -> None:
+    rows = [(name, *_limit_cells(limit)) for name, limits in by_provider.items() for limit in limits]
+    if rows:
+        terminal.say()
+        terminal.table(("Plan", "Limit", "", "Left", "Resets"), rows, numeric=("Left",))
+
+
+def _limit_cells(limit: Limit) -> tuple[object, ...]:
+    left = min(max(1 - limit.used_percent / 100, 0), 1)
+    colour = "green" if left > 0.25 else "yellow" if left > 0.1 else "red"
+    resets = "not reported"
+    if limit.resets_at is not None:
+        wait = amounts.duration(limit.resets_at - time.time())
+        resets = f"{datetime.fromtimestamp(limit.resets_at):%b %d %H:%M}, in {wait}"
+    return limit.name, terminal.bar(left, 20, colour), f"{left:.0%}", resets
+
+
+def _show_sessions(sessions: Sequence[SessionStatus]) -> None:
+    rows = [
+        (f"{one.provider}/{one.model}", one.thread_id or "-", one.state, amounts.duration(one.idle_seconds))
+        for one in sessions
+    ]
+    if rows:
+        terminal.say()
+        terminal.table(("Live session", "Thread", "State", "Idle"), rows, numeric=("Idle",))

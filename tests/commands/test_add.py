@@ -1,0 +1,122 @@
+"""`gateway add`: a provider is tried first, and stored only if it works."""
+
+import os
+import stat
+import tomllib
+
+import pytest
+
+from tests.harness.gateway import COMMAND
+from tests.harness.programs import free_port
+from tests.harness.providers import QWEN
+from tests.harness.terminal import ENTER, Terminal
+from translate import adding
+from translate.config_file import parse_config
+from translate.presets import PRESETS
+
+
+def stored(shell):
+    return tomllib.loads(shell.home.config_file.read_text(encoding="utf-8-sig"))
+
+
+def test_a_typed_key_is_not_echoed_and_is_stored_privately(new_gateway, anthropic):
+    gateway = new_gateway()
+
+    with Terminal([*COMMAND, "add", "anthropic", "--url", anthropic.origin], gateway.env, gateway.folder) as terminal:
+        terminal.wait_for("API key for anthropic:")
+        terminal.press(anthropic.key + ENTER)
+        terminal.wait_for("gateway codex -m anthropic/claude-")
+        assert anthropic.key.encode() not in terminal._drawn
+
+    key_file = gateway.home / "keys" / "anthropic"
+    assert (key_file.read_text(), stat.S_IMODE(key_file.stat().st_mode)) == (f"{anthropic.key}\n", 0o600)
+    assert anthropic.key not in (gateway.home / "gateway.toml").read_text()
+    assert anthropic.requests == []
+
+
+def test_a_wrong_key_is_not_stored_and_never_replaces_a_good_one(shell, anthropic):
+    first = "add", "anthropic", "--url", anthropic.origin
+    assert "refused the API key" in shell(*first, stdin="wrong\n").complaint
+    assert not shell.home.config_file.exists()
+
+    shell(*first, stdin=f"\ufeff{anthropic.key}\r\n").succeeded()
+    assert "Nothing was saved" in shell("add", "anthropic", stdin="wrong\n").complaint
+
+    assert {file.name: file.read_text() for file in shell.home.keys.iterdir()} == {"anthropic": f"{anthropic.key}\n"}
+    anthropic.refusals.clear()
+
+
+def test_a_key_moves_from_the_environment_to_a_file(shell, anthropic):
+    os.environ.update(ANTHROPIC_API_KEY=anthropic.key, ANTHROPIC_BASE_URL=anthropic.origin)
+    shell("add", "anthropic", "--key-env", "ANTHROPIC_API_KEY").succeeded()
+    assert stored(shell)["providers"]["anthropic"]["apiKeyEnv"] == "ANTHROPIC_API_KEY"
+
+    shell("add", "anthropic").succeeded()
+
+    table = {"type": "anthropic-api", "baseUrl": anthropic.origin, "apiKeyFile": "keys/anthropic"}
+    assert stored(shell)["providers"] == {"anthropic": table}
+
+
+def test_the_file_keeps_its_text_and_detection_goes_on(shell, chat):
+    shell.home.config_file.write_bytes(b"\xef\xbb\xbf# Mine.\r\nport = 9000 # odd\r\n")
+
+    shell("add", chat.origin, "--model", "a.b/c").succeeded()
+
+    assert shell.home.config_file.read_bytes().startswith(b"\xef\xbb\xbf# Mine.\r\nport = 9000 # odd\r\ndetect = true")
+    listed = shell("models").succeeded().stdout
+    assert f"local/{QWEN}" in listed
+    assert "local/a.b/c" in listed
+
+
+def test_a_server_that_is_down_is_added_only_on_request(shell):
+    arguments = "add", "ollama", "--url", f"http://127.0.0.1:{free_port()}"
+
+    assert "--no-check" in shell(*arguments).complaint
+    assert "gateway discover ollama" in shell(*arguments, "--no-check").succeeded().stdout
+
+
+def test_the_chatgpt_plan_leads_on_to_its_login(shell):
+    assert "gateway login chatgpt" in shell("add", "chatgpt").succeeded().stdout
+
+
+@pytest.mark.parametrize("name", PRESETS)
+def test_every_preset_is_listed_and_makes_a_valid_file(shell, name):
+    url = "https://mine.openai.azure.com/" if name == "azure" else None
+    addition = adding.plan(name, None, url, None, "", {})
+
+    assert list(parse_config(adding.with_provider("", name, addition.table, ())).providers) == [name]
+    assert f"{name} {PRESETS[name].title}" in shell("add").succeeded().lines
+
+
+@pytest.mark.parametrize(
+    ("typed", "provider_id", "route", "base_url"),
+    [
+        ("https://api.groq.com/openai/v1/", "groq", "chat-completions", "https://api.groq.com/openai/v1"),
+        ("http://localhost:9", "local", "chat-completions", "http://localhost:9/v1"),
+        ("http://[::1]:9/v1/chat/completions", "local", "chat-completions", "http://[::1]:9/v1"),
+        ("https://llm.example/v1/responses", "llm", "responses-api", "https://llm.example/v1"),
+    ],
+)
+def test_an_address_is_read_as_people_paste_it(typed, provider_id, route, base_url):
+    addition = adding.plan(typed, None, None, None, "", {})
+
+    assert (addition.id, addition.table) == (provider_id, {"type": route, "baseUrl": base_url})
+
+
+@pytest.mark.parametrize(
+    ("arguments", "stdin", "cause"),
+    [
+        (["Antropic"], "", "Did you mean anthropic?"),
+        (["azure"], "", "--url"),
+        (["claude", "--url", "http://a.example"], "", "does not go with"),
+        (["claude", "--key-env", "KEY"], "", "takes no key"),
+        (["openai"], "", "No key was given"),
+        (["openai"], "export KEY=abc", "more than an API key"),
+        (["openai", "--name", "../up"], "key", "cannot be an id"),
+        (["openai", "--key-env", "sk-123"], "", "name of an environment variable"),
+        (["http://[broken"], "", "plain http://"),
+    ],
+)
+def test_a_mistake_is_named_and_nothing_is_stored(shell, arguments, stdin, cause):
+    assert cause in shell("add", *arguments, "--no-check", stdin=stdin).complaint
+    assert list(shell.home.config_folder.iterdir()) == []

@@ -1,0 +1,115 @@
+"""The facts for `gateway doctor`. Gathering them runs no inference and refreshes no login."""
+
+import asyncio
+import contextlib
+import os
+import re
+import shutil
+import tempfile
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from translate import codex_setup, doctor, jsontext
+from translate.catalog import render_catalog
+from translate.config import ClaudeSubscription, CliProvider, Config, KeyedProvider
+from translate.doctor import Finding
+from translate.failures import Failure, UserError
+from translate.jsontext import Json
+from translate.routing import Directory
+from transport import codex_files, instance, service
+from transport.codex import CodexFacts, ask_codex
+from transport.home import Home
+from transport.ledger import read_records
+from transport.programs import output_of
+from transport.registry import Registry
+from transport.upstreams import Upstreams
+
+DAY_SECONDS = 86_400
+
+
+async def examine(home: Home) -> list[Finding]:
+    async with Upstreams(home) as upstreams:
+        try:
+            registry = Registry(upstreams)
+        except UserError as error:
+            return [Finding("problem", "settings", "Nothing else can be checked until this is fixed.", str(error))]
+        config = registry.settings.config
+        codex, clis, _ = await asyncio.gather(upstreams.codex.facts(), _cli_versions(config), _discover(registry))
+    directory, unreadable = registry.directory, []
+    settings: Json = {}
+    status = None
+    try:
+        settings = codex_files.read_toml(codex_files.config_file()).unwrap()
+    except UserError as error:
+        unreadable.append(Finding("problem", "set-up", "Codex's settings cannot be read.", str(error)))
+    try:
+        status = instance.server_status(home, config.port)
+        is_expected = service.is_installed() or codex_setup.uses_gateway(settings)
+        server = list(doctor.server(status, config.port, instance.installed_version(), is_expected=is_expected))
+    except UserError as error:
+        server = [Finding("problem", "server", "It cannot be reached or started.", str(error))]
+    place = str(home.config_file) if home.config_file.exists() else "no gateway.toml, so providers are detected"
+    return [
+        *doctor.configuration(directory, place),
+        *_file_modes(home, config),
+        *server,
+        *(doctor.service_keys(directory, os.environ) if service.is_installed() else ()),
+        *doctor.providers(registry.provider_statuses(), status),
+        *doctor.windows(directory),
+        *clis,
+        doctor.cli_version("codex", codex.version),
+        *await _catalog(directory, codex),
+        *unreadable,
+        *doctor.codex_config(settings, codex_files.provider_table(home, config.port), directory, os.environ),
+        *_recent_failures(home),
+    ]
+
+
+async def _discover(registry: Registry) -> None:
+    async def ask(provider_id: str) -> None:
+        with contextlib.suppress(Failure):  # The registry keeps it.
+            await registry.discover(provider_id, may_refresh=False)
+
+    await asyncio.gather(*map(ask, registry.settings.config.providers))
+
+
+async def _cli_versions(config: Config) -> list[Finding]:
+    async def ask(provider: CliProvider) -> Finding:
+        printed = await output_of([os.path.expanduser(provider.command), "--version"], os.environ | provider.env)
+        number = re.search(rb"\d+\.\d+\.\d+", printed or b"")
+        name = "claude" if isinstance(provider, ClaudeSubscription) else "copilot"
+        return doctor.cli_version(name, number[0].decode() if number else None)
+
+    clis = {provider.command: provider for provider in config.providers.values() if isinstance(provider, CliProvider)}
+    return await asyncio.gather(*map(ask, clis.values()))
+
+
+def _file_modes(home: Home, config: Config) -> list[Finding]:
+    keyed = [provider for provider in config.providers.values() if isinstance(provider, KeyedProvider)]
+    keys = [home.resolve(provider.api_key_file) for provider in keyed if provider.api_key_file]
+    secret = [home.token_file, *keys, *home.logins.glob("*.json")]
+    return doctor.file_modes(_modes(secret), _modes([home.config_file, home.config_folder, home.state_folder]))
+
+
+def _modes(paths: Iterable[Path]) -> dict[str, int]:
+    return {str(path): path.stat().st_mode for path in paths if os.path.exists(path)}
+
+
+async def _catalog(directory: Directory, codex: CodexFacts) -> list[Finding]:
+    """Codex reads a catalog from a file by the rules that it applies to a served one, so no server is needed."""
+    program = shutil.which("codex")
+    if not (program and codex.version and directory.listed):
+        return []
+    with tempfile.NamedTemporaryFile(suffix=".json") as file:
+        Path(file.name).write_bytes(jsontext.encode(render_catalog(directory, codex.base_prompt)))
+        printed = await ask_codex(program, "-c", f"model_catalog_json={jsontext.dumps(file.name)}", "debug", "models")
+    rows = (jsontext.parse_object(printed or b"") or {}).get("models", [])
+    return [doctor.catalog(list(directory.listed), [row.get("slug") for row in rows])]
+
+
+def _recent_failures(home: Home) -> list[Finding]:
+    try:
+        return list(doctor.recent_failures(read_records(home.ledger_file, time.time() - DAY_SECONDS)))
+    except UserError as error:
+        return [Finding("warning", "usage", "Requests are not being recorded.", str(error))]
