@@ -105,7 +105,7 @@ async def status(request: Request) -> Response:
         requests=gateway.load.requests,
         config_problem=registry.config_problem,
         providers=registry.provider_statuses(),
-        sessions=gateway.upstreams.session_statuses(),
+        sessions=gateway.upstreams.sessions.statuses(),
     )
     return Response(200, content=Content(JSON, jsontext.encode(report)))
 

@@ -39,7 +39,9 @@ class Channel:
                 now = time.monotonic()
                 silence_left = self._heard_at + config.upstream_silence_seconds - now
                 if silence_left <= 0:
-                    raise failures.silent(config.upstream_silence_seconds)
+                    # Failing the reply first lets the driver tell this from a hang-up.
+                    self.reply.fail(failures.silent(config.upstream_silence_seconds))
+                    return
                 if now - self._sent_at >= config.heartbeat_seconds:
                     await self._heartbeat()
                 wait = min(silence_left, self._sent_at + config.heartbeat_seconds - now)

@@ -15,6 +15,7 @@ from transport.home import Home
 from transport.instance import has_clients
 from transport.log import log, start_logging
 from transport.registry import Registry
+from transport.sessions.folder import remove_leftovers
 from transport.upstreams import Upstreams
 
 TICK_SECONDS = 1
@@ -36,7 +37,7 @@ async def _serve(home: Home, on_demand: bool) -> None:
         # uvicorn raises the signal again when it is done, which would end the process before the clean-up below.
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, server.handle_exit)
-        upstreams.remove_leftovers()
+        remove_leftovers(home.sessions)
         registry.start_due_discoveries()
         log.info("Listening on http://127.0.0.1:%d/v1", port)
         gc.freeze()  # What start-up made lives for ever, and would be walked by every full collection.

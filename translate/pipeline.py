@@ -13,7 +13,8 @@ from translate.anthropic import listing as anthropic_listing
 from translate.anthropic import render as anthropic
 from translate.chat import listing as chat_listing
 from translate.chat import render as chat
-from translate.config import AnthropicApi, ChatCompletions, CodexSubscription, HttpProvider, ResponsesApi
+from translate.claude import launch as claude
+from translate.config import AnthropicApi, ChatCompletions, CliProvider, CodexSubscription, HttpProvider, ResponsesApi
 from translate.events import Reader
 from translate.exchange import Access, Discovery, Exchange
 from translate.openai import listing as openai_listing
@@ -48,6 +49,11 @@ def render(turn: Turn, provider: HttpProvider, access: Access) -> Exchange:
             return chat.render(turn, provider, access)
         case ResponsesApi() | CodexSubscription():
             return openai.render(turn, provider, access)
+
+
+def describe_session(turn: Turn, provider: CliProvider) -> jsontext.Json:
+    """Return what a new session would be given."""
+    return claude.describe(turn, provider)
 
 
 def discover(provider: HttpProvider, access: Access, codex_version: str | None) -> Discovery:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 
 from translate import worded
 from translate.calls import CallChecker
-from translate.conversation import Call, Conversation
+from translate.conversation import Call, Conversation, Message
 from translate.events import (
     CallMade,
     Event,
@@ -29,12 +29,12 @@ from translate.tools import Toolbox
 
 
 class Reply:
-    """`calls` are those that the caller has been given. After the end, further events only update the usage."""
+    """`said` is what the caller has been given whole. After the end, further events only update the usage."""
 
     def __init__(self, writer: Writer, clock: Callable[[], float]) -> None:
         self.writer = writer
         self.usage = Usage()
-        self.calls: list[Call] = []
+        self.said: list[Message | Call] = []
         self.finished: Finished | None = None
         self.failure: Failure | None = None
         self.ended = False
@@ -96,10 +96,10 @@ class Reply:
         calls = [self._checker.check(event) for event in held if isinstance(event, CallMade)]
         if is_last:
             self._checker.finish()
-        self.calls += calls
         for event in held:
             if isinstance(event, CallMade):
                 self._close_item()
+                self.said.append(calls[0])
                 self.writer.call(calls.pop(0), event.fields)
             else:
                 self._write(event)
@@ -149,4 +149,4 @@ class Reply:
         if self._fenced_text:
             self.writer.delta(worded.unfenced("".join(self._fenced_text)))
             self._fenced_text = []
-        self.writer.close_message(end.fields, end.annotations)
+        self.said.append(Message("assistant", (self.writer.close_message(end.fields, end.annotations),)))

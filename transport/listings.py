@@ -2,9 +2,13 @@
 
 import msgspec
 from filelock import FileLock
+from msgspec.structs import replace
 
 from translate import jsontext
+from translate.config import Provider
 from translate.models import Listing, StoredListings
+from translate.routing import source_of
+from translate.turn import Target
 from transport import files
 from transport.home import Home
 
@@ -25,3 +29,17 @@ def store_listing(home: Home, provider_id: str, listing: Listing | None) -> None
         if known.get(provider_id) != listing:
             providers = {name: entry for name, entry in (known | {provider_id: listing}).items() if entry}
             files.write_atomically(home.models_file, jsontext.encode(StoredListings(1, providers)))
+
+
+def stored_windows(home: Home, provider_id: str, provider: Provider) -> dict[str, int | None]:
+    listing = load_listings(home).get(provider_id)
+    models = listing.models if listing and listing.source == source_of(provider) else {}
+    return {model: info.context_window for model, info in models.items()}
+
+
+def store_window(home: Home, target: Target, window: int) -> None:
+    """Correct a listed model by what one of its answers has shown."""
+    listing = load_listings(home).get(target.provider_id)
+    if listing and (info := listing.models.get(target.model)):
+        models = listing.models | {target.model: replace(info, context_window=window)}
+        store_listing(home, target.provider_id, replace(listing, models=models))

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from translate.config import Config, Provider
+from translate.config import ClaudeSubscription, Provider
+from transport.claude.driver import ClaudeDriver
 from transport.codex import InstalledCodex
 from transport.driver import Driver
 from transport.home import Home
@@ -11,6 +12,7 @@ from transport.http_driver import HttpDriver
 from transport.login.store import finish_refreshes
 from transport.plan_limits import PlanLimits
 from transport.recorder import Recorder
+from transport.sessions.pool import Pool
 
 
 class Upstreams:
@@ -20,24 +22,20 @@ class Upstreams:
         self.limits = PlanLimits(home, self.recorder)
         self.codex = InstalledCodex()
         self.clients = Clients()
+        self.sessions = Pool(self.recorder)
         self._http = HttpDriver(home, self.clients, self.codex, self.limits)
+        self._cli_drivers: dict[type, Driver[Any]] = {
+            ClaudeSubscription: ClaudeDriver(home, self.sessions, self.limits, self.recorder),
+        }
 
     def driver(self, provider: Provider) -> Driver[Any]:
-        return self._http
-
-    def reconfigure(self, config: Config) -> None:
-        pass
-
-    def remove_leftovers(self) -> None:
-        pass
-
-    def session_statuses(self) -> list[Any]:
-        return []
+        return self._cli_drivers.get(type(provider), self._http)
 
     async def __aenter__(self) -> "Upstreams":
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        await self.sessions.close()
         await finish_refreshes()
         await self.clients.close()
         self.recorder.close()

@@ -50,11 +50,13 @@ class Writer:
         self._event("response.content_part.added", **self._place, content_index=0, part=_text_part("", []))
         self._expect_deltas("response.output_text.delta", content_index=0, logprobs=[])
 
-    def close_message(self, fields: Json, annotations: list[Json]) -> None:
-        part = _text_part(self._take_text(), annotations)
-        self._event("response.output_text.done", **self._place, content_index=0, text=part["text"], logprobs=[])
+    def close_message(self, fields: Json, annotations: list[Json]) -> str:
+        text = self._take_text()
+        part = _text_part(text, annotations)
+        self._event("response.output_text.done", **self._place, content_index=0, text=text, logprobs=[])
         self._event("response.content_part.done", **self._place, content_index=0, part=part)
         self._close(fields | {"status": "completed", "content": [part]})
+        return text
 
     def open_reasoning(self) -> None:
         self._summary = []

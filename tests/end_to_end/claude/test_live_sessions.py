@@ -135,9 +135,9 @@ def test_a_forced_choice_is_obeyed_and_does_not_bind_later_turns(site, plan):
     thread.say("Check.", tool_choice={"type": "function", "name": "get_weather"})
     assert thread.answer("Rain").text == "It rains."
 
-    demand = texts(plan.requests[1])[-1]
-    assert "get_weather" in demand
-    assert demand not in texts(plan.requests[2])
+    assert "get_weather" in texts(plan.requests[1])[-1]
+    assert "no longer applies" in plan.requests[2].text
+    assert site.processes_seen() == [1, 1, 1]
 
 
 def test_a_failed_request_closes_its_session_so_that_a_retry_is_read_once(site, plan):

@@ -34,7 +34,7 @@ def test_the_coding_task_passes_with_a_process_for_each_request(site, plan, code
 
     assert site.processes_seen() == [1, 2, 3, 4, 5, 6]
     assert blocks(plan.requests[-1], "thinking") == []
-    assert ("<</item>>" in texts(plan.requests[-1])[-1]) == (provider == "oneshot")
+    assert any(text.endswith("\n<</item>>") for text in texts(plan.requests[-1])) == (provider == "oneshot")
 
 
 def test_a_gateway_restart_costs_one_reseed_and_no_error(new_site, new_codex, plan):

@@ -1,0 +1,3 @@
+"""The Claude plan, through the Claude Code CLI's line protocol."""
+
+PROGRAM = "Claude Code"

@@ -1,0 +1,90 @@
+"""One Claude Code process: its start, and requests on its control channel."""
+
+import asyncio
+import itertools
+import os
+from collections.abc import Callable
+
+from translate.claude import PROGRAM, errors, handshake, launch, lines
+from translate.claude.lines import ControlRequest, ControlResponse, Line, Outcome
+from translate.claude.tool_server import ToolServer
+from translate.config import CliProvider
+from translate.failures import Failure
+from translate.jsontext import Json
+from translate.sessions import refusals
+from translate.sessions.script import Script
+from transport.home import Home
+from transport.programs import output_of
+from transport.sessions.link import START_SECONDS, Link, find_program
+
+
+class ClaudeCli:
+    """Without a script, the CLI can be asked about itself but is not set up for a prompt."""
+
+    def __init__(self, home: Home, observe: Callable[[Line], None] = lambda line: None) -> None:
+        self.link: Link[Line] = Link(PROGRAM, lines.Lines(), home)
+        self.tools = ToolServer([])
+        self._home = home
+        self._observe = observe
+        self._numbers = itertools.count(1)
+
+    async def start(self, provider: CliProvider, script: Script | None = None) -> handshake.Greeting:
+        env = launch.environment(os.environ, provider, script)
+        program = find_program(provider.command, env, self._home)
+        if program is None:
+            raise errors.missing()
+        try:
+            async with asyncio.timeout(START_SECONDS):
+                await self.link.start([program, *self._arguments(script)], env)
+                greeting = handshake.read_greeting(await self.ask(handshake.INITIALIZE))
+        except (OSError, TimeoutError, Failure):
+            self.link.process.kill()
+            handshake.check_version(await _version(program, env))  # An old CLI exits on flags that it lacks.
+            raise refusals.start_failed(PROGRAM) from None
+        handshake.check_version(greeting.claude_code_version or await _version(program, env))
+        handshake.check_account(greeting.account)
+        return greeting
+
+    def send(self, data: bytes) -> None:
+        self.link.process.send(data)
+
+    def request(self, request: Json) -> str:
+        request_id = f"r{next(self._numbers)}"
+        self.send(lines.control_request(request_id, request))
+        return request_id
+
+    async def ask(self, request: Json) -> Outcome:
+        request_id = self.request(request)
+        while True:
+            line = await self.receive()
+            if isinstance(line, ControlResponse) and line.response.request_id == request_id:
+                return line.response
+
+    async def receive(self) -> Line:
+        line = await self.link.receive()
+        self.attend(line)
+        return line
+
+    def attend(self, line: Line) -> None:
+        """Do what a line needs, whether or not a request is running."""
+        if isinstance(line, ControlRequest):
+            self.send(self.tools.serve(line))
+        else:
+            self._observe(line)
+
+    async def close(self) -> None:
+        """A CLI that is killed leaves a file in its own configuration folder, so it is asked first."""
+        try:
+            await self.link.process.terminate()
+        finally:
+            await self.link.close()
+
+    def _arguments(self, script: Script | None) -> list[str]:
+        if script is None:
+            return list(launch.LOCKED_DOWN)
+        self.tools = ToolServer(script.toolbox.functions)
+        return launch.arguments(script, str(self.link.folder.write("system-prompt", script.system.encode())))
+
+
+async def _version(program: str, env: dict[str, str]) -> str:
+    return (await output_of([program, "--version"], env, seconds=5) or b"").decode(errors="replace")
