@@ -1,5 +1,6 @@
 """The `gateway` command. Each subcommand is imported only when it runs."""
 
+import io
 import os
 import sys
 
@@ -54,6 +55,8 @@ def build_app() -> App:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # An ASCII locale has no bars, marks or accents.
     try:
         if sys.argv[1:2] == ["codex"]:  # Every word after it is Codex's, `--help` and `--` included.
             from server.commands.codex import codex

@@ -49,21 +49,16 @@ def plan(
 def with_provider(config_text: str, provider_id: str, table: Json, models: Sequence[str]) -> str:
     """The first provider in the file would end detection, and with it the models that the user has had so far."""
     file, path = TomlLines(config_text), ("providers", provider_id)
-    if parse_config(file.text().removeprefix("\ufeff")).detects:
+    if parse_config(config_text).detects:
         file.put((), {"detect": True})
     for setting in KEY_SETTINGS:
         if setting not in table:
             file.remove((*path, setting))
-    old = file.values.get("providers", {}).get(provider_id, {})
-    file.put(path, {key: value for key, value in table.items() if old.get(key) != value})
+    file.put(path, table)
     for model in models:
-        if model not in old.get("modelMetadata", {}):
+        if model not in table.get("modelMetadata", {}):
             file.put((*path, "modelMetadata", model), {})
-    try:
-        parse_toml(file.text())
-    except UserError:
-        raise UserError("write each provider as a [providers.ID] table, then try again.") from None
-    return file.text()
+    return file.checked_text("[providers.ID]")
 
 
 def _again(provider_id: str, table: Json) -> Addition:

@@ -1,4 +1,4 @@
-"""The lasting change to Codex's config.toml, and its undoing."""
+"""The gateway's edits to Codex's settings: its own profile, and the lasting change to config.toml with its undoing."""
 
 import difflib
 
@@ -7,7 +7,7 @@ from msgspec import Struct
 from translate.codex_settings import PROVIDER_ID, PROVIDER_NAME
 from translate.failures import UserError
 from translate.jsontext import Json
-from translate.toml_lines import TomlLines, parse_toml
+from translate.toml_lines import TomlLines
 
 _OUR_TABLE = ("model_providers", PROVIDER_ID)
 # Once the gateway is the provider, Codex's /model writes a gateway model's name and effort to the last two.
@@ -42,14 +42,19 @@ def set_up(text: str | None, provider: Json, model: Json, earlier: Receipt | Non
     if uses_gateway(file.values):
         receipt = earlier or Receipt()
     else:
-        receipt = Receipt({key: line for key in _OUR_KEYS if (line := file.line(key))}, written, text is None)
+        receipt = Receipt({key: line for key in _OUR_KEYS if (line := file.line((key,)))}, written, text is None)
     file.put((), written)
     file.put(_OUR_TABLE, provider)
-    try:
-        parse_toml(file.text())
-    except UserError:
-        raise UserError("write each of the model_providers as a [model_providers.ID] table, then try again.") from None
-    return file.text(), receipt
+    return file.checked_text("[model_providers.ID]"), receipt
+
+
+def profile(text: str, provider: Json, model: Json) -> str:
+    """The profile of `gateway codex`. Codex's /model saves to it, so a model that is there stays, with its effort."""
+    file = TomlLines(text)
+    missing = {} if "model" in file.values else {key: model[key] for key in model if key not in file.values}
+    file.put((), missing | {"model_provider": PROVIDER_ID})
+    file.put(_OUR_TABLE, provider)
+    return file.checked_text("[model_providers.ID]")
 
 
 def undo(text: str, receipt: Receipt) -> str | None:

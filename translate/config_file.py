@@ -2,7 +2,6 @@
 
 import difflib
 import re
-import tomllib
 from typing import Any, TypeVar, get_args
 from urllib.parse import urlsplit
 
@@ -12,6 +11,7 @@ from msgspec.structs import fields, replace
 from translate import config
 from translate.config import AnthropicApi, CodexSubscription, Config, KeyedProvider, ModelMetadata, Provider
 from translate.failures import UserError, quoted
+from translate.toml_lines import parse_toml
 
 T = TypeVar("T")
 
@@ -24,10 +24,7 @@ _TOML_WORDS |= {"object": "a table", "array": "a list"}
 
 
 def parse_config(text: str) -> Config:
-    try:
-        document = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UserError(f"not valid TOML: {error}. Fix the syntax there.") from None
+    document = parse_toml(text)
     tables = _table(document.pop("providers", {}), "providers")
     providers = {name: parse_provider(name, table) for name, table in tables.items()}
     return replace(_convert(document, Config, ""), providers=providers)

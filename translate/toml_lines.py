@@ -39,9 +39,15 @@ class TomlLines:
         body = "".join(statement.text for statement in self._statements)
         return self._mark + (body.removesuffix(self._newline) if self._lacks_last_newline else body)
 
-    def line(self, key: str) -> str | None:
-        """Return a top-level key's line as it is written, with its comment."""
-        return next((statement.text for statement in self._statements if statement.path == (key,)), None)
+    def checked_text(self, header: str) -> str:
+        """A table that was written inline, or as dotted keys, cannot be added to."""
+        if _parsed(self.text().removeprefix(_BYTE_ORDER_MARK)) is None:
+            raise UserError(f"this cannot be edited as it is. Give each provider a {header} header, then try again.")
+        return self.text()
+
+    def line(self, path: KeyPath) -> str | None:
+        """Return a key's line as it is written, with its comment."""
+        return next((one.text for one in self._statements if one.path == path and not one.is_header), None)
 
     def put_line(self, path: KeyPath, line: str) -> None:
         """Replace a key's line, or add it after the last key of its table."""
@@ -58,9 +64,13 @@ class TomlLines:
             gap = [_Statement(self._newline)] if self._statements else []
             self._statements += [*gap, _Statement(f"[{'.'.join(map(_key, table))}]{self._newline}", table, True)]
         for key, value in values.items():
-            old = next((statement.text for statement in self._statements if statement.path == (*table, key)), "")
-            if tomllib.loads(old).get(key) != value:
-                self.put_line((*table, key), f"{_key(key)} = {inline_toml(value)}{_comment(old)}")
+            path = (*table, key)
+            if _at(self.values, path) == value:
+                continue
+            old = self.line(path)
+            if old is None:
+                self.remove(path)  # It may have been written as a table of its own.
+            self.put_line(path, f"{_key(key)} = {inline_toml(value)}{_comment(old or '')}")
 
     def remove(self, path: KeyPath) -> None:
         """Remove a key, or a table with its keys and the blank line above it. Comment lines stay."""
@@ -87,7 +97,10 @@ def parse_toml(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text.removeprefix(_BYTE_ORDER_MARK))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UserError(f"not valid TOML: {error}. Fix the syntax there.") from None
+        place = re.search(r"at line (\d+)", str(error))
+        is_pasted = place and re.search("[\xa0\u200b“”‘’]", text.split("\n")[int(place[1]) - 1])
+        fix = "Retype that line: it has a curly quote or an invisible space." if is_pasted else "Fix the syntax there."
+        raise UserError(f"not valid TOML: {error}. {fix}") from None
 
 
 def inline_toml(value: object) -> str:
@@ -95,6 +108,12 @@ def inline_toml(value: object) -> str:
         pairs = ", ".join(f"{_key(key)} = {inline_toml(item)}" for key, item in value.items())
         return f"{{ {pairs} }}" if pairs else "{}"
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def _at(values: object, path: KeyPath) -> object:
+    for key in path:
+        values = values.get(key) if isinstance(values, dict) else None
+    return values
 
 
 def _key(name: str) -> str:

@@ -40,7 +40,7 @@ async def examine(home: Home) -> list[Finding]:
     settings: Json = {}
     status = None
     try:
-        settings = codex_files.read_toml(codex_files.config_file()).unwrap()
+        settings = codex_files.read_toml(codex_files.config_file())
     except UserError as error:
         unreadable.append(Finding("problem", "set-up", "Codex's settings cannot be read.", str(error)))
     try:

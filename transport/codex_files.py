@@ -5,14 +5,12 @@ from pathlib import Path
 from typing import Literal
 
 import msgspec
-import tomlkit
 from msgspec import Struct
-from tomlkit.exceptions import TOMLKitError
 
-from translate import codex_settings, jsontext
+from translate import codex_settings, codex_setup, jsontext
 from translate.codex_setup import Receipt
-from translate.failures import UserError
 from translate.jsontext import Json
+from translate.toml_lines import parse_toml
 from transport import files
 from transport.home import Home
 from transport.instance import own_command
@@ -34,11 +32,10 @@ def provider_table(home: Home, port: int) -> Json:
     return codex_settings.provider_table(port, [*own_command(), "token", "--file", str(home.token_file)])
 
 
-def read_toml(path: Path) -> tomlkit.TOMLDocument:
-    try:
-        return tomlkit.parse(files.read_text(path) if path.exists() else "")
-    except TOMLKitError as error:
-        raise UserError(f"{path}: not valid TOML: {error}. Fix the syntax there.") from None
+def read_toml(path: Path) -> Json:
+    text = files.text_to_edit(path)
+    with files.naming(path):
+        return parse_toml(text or "")
 
 
 def config_file() -> Path:
@@ -49,20 +46,15 @@ def profile_file() -> Path:
     return codex_home() / f"{codex_settings.PROFILE}.config.toml"
 
 
-def update_profile(provider: Json, model: Json) -> tomlkit.TOMLDocument:
-    """Codex's /model saves to the profile too, so a model that is there stays, and its effort with it."""
+def update_profile(provider: Json, model: Json) -> Json:
+    """Return the profile's settings. Launches that race all write the same, so the last may win."""
     path = profile_file()
-    profile = read_toml(path)
-    before = profile.as_string()
-    if "model" not in profile:
-        profile.update({key: value for key, value in model.items() if key not in profile})
-    profile["model_provider"] = codex_settings.PROVIDER_ID
-    table = profile.setdefault("model_providers", tomlkit.table(is_super_table=True))
-    ours = table.setdefault(codex_settings.PROVIDER_ID, tomlkit.table())
-    ours.update({key: value for key, value in provider.items() if ours.get(key) != value})
-    if profile.as_string() != before:
-        files.write_atomically(path, profile.as_string().encode())
-    return profile
+    before = files.text_to_edit(path) or ""
+    with files.naming(path):
+        after = codex_setup.profile(before, provider, model)
+    if after != before:
+        files.write_atomically(path, after.encode())
+    return parse_toml(after)
 
 
 def load_receipt(home: Home) -> Receipt | None:

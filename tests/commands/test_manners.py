@@ -37,3 +37,17 @@ def test_a_broken_configuration_is_named(shell, words):
     shell.home.config_file.write_text("port = eighty\n")
 
     assert "gateway.toml: not valid TOML" in shell(*words).complaint
+
+
+@pytest.mark.parametrize("line", ["port =\xa08642", "defaultModel = “a/b”"])
+def test_a_character_pasted_from_a_web_page_is_named(shell, line):
+    shell.home.config_file.write_text(f"# Mine.\n{line}\n")
+
+    assert "curly quote or an invisible space" in shell("status").complaint
+
+
+def test_an_ascii_locale_gets_output_all_the_same(new_gateway):
+    finished = new_gateway().run("status", env={"LANG": "C", "PYTHONIOENCODING": "ascii"})
+
+    assert (finished.returncode, finished.stderr) == (0, "")
+    assert "Not running" in finished.stdout

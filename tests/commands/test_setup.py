@@ -157,3 +157,9 @@ def test_any_file_keeps_its_other_settings_and_comes_back_byte_for_byte(before):
     assert new == old | MODEL | {"model_provider": "gateway", "model_providers": providers}
     assert after.count("\r\n") == (after.count("\n") if "\r\n" in before else 0)
     assert codex_setup.undo(after, receipt) == before
+
+
+def test_a_value_that_was_written_as_a_table_of_its_own_is_replaced():
+    before = '[model_providers.gateway]\nname = "Mine"\n\n[model_providers.gateway.auth]\ncommand = "/old"\n'
+
+    assert tomllib.loads(codex_setup.profile(before, PROVIDER, {}))["model_providers"] == {"gateway": PROVIDER}
