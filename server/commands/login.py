@@ -19,8 +19,9 @@ from transport.listings import store_listing
 from transport.login.account import Account, SignOut
 from transport.settings import load_settings
 
-TERMS = """OpenAI lets open-source apps on your own machine use a ChatGPT Plus or Pro plan, but not as general API access
-for other tools. It has not said whether a gateway for Codex qualifies. Read its terms before you continue:
+TERMS = """OpenAI lets local open-source apps use a ChatGPT Plus or Pro plan, but not as
+general API access for other tools. It has not said whether a gateway for Codex
+qualifies. Read its terms before you continue:
 https://openai.com/policies/sign-in-with-chatgpt-terms"""
 
 _SIGNED_OUT = {

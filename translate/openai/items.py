@@ -1,6 +1,7 @@
 """History for a Responses upstream: each item as it came, less what that upstream would refuse."""
 
 import re
+from collections.abc import Mapping
 
 import msgspec
 from msgspec import Raw, Struct
@@ -16,6 +17,7 @@ from translate.conversation import (
     Part,
     Reasoning,
     Result,
+    Role,
     WebSearch,
     images_of,
     is_from_model,
@@ -34,12 +36,22 @@ _BOOKKEEPING = ("id", "status", "internal_chat_message_metadata_passthrough", "e
 _NOT_FORWARDED = {*wire.Item.__struct_fields__, *_BOOKKEEPING}
 
 
-class State(Struct, frozen=True):
-    """The state inside a reasoning item's seal. The blob is valid only under the id that it came with."""
+class State(Struct, frozen=True, omit_defaults=True):
+    """The state inside a reasoning item's seal.
 
-    id: str | None
-    encrypted_content: str | None
-    summary: list[Json]
+    OpenAI gives a blob, which is valid only under the id that it came with. An open model gives its `text`.
+    """
+
+    id: str | None = None
+    encrypted_content: str | None = None
+    summary: list[Json] = []
+    text: str = ""
+
+    def as_item(self) -> Json:
+        item: Json = {"type": "reasoning", **({"id": self.id} if self.id else {}), "summary": self.summary}
+        if self.encrypted_content:
+            return item | {"encrypted_content": self.encrypted_content}
+        return item | {"content": [{"type": "reasoning_text", "text": self.text}]}
 
 
 _state = msgspec.json.Decoder(State)
@@ -47,11 +59,13 @@ _tools = msgspec.json.Decoder(list[Json] | None)
 
 
 class InputRenderer:
-    def __init__(self, raw_items: list[RawItem], naming: Naming, seal: Seal, *, has_system_role: bool) -> None:
+    """`roles` maps each role that the upstream would refuse to the one that stands in for it."""
+
+    def __init__(self, raw_items: list[RawItem], naming: Naming, seal: Seal, roles: Mapping[Role, Role]) -> None:
         self._raw_items = raw_items
         self._naming = naming
         self._seal = seal
-        self._has_system_role = has_system_role
+        self._roles = roles
         self._rendered: list[Json] = []
         self._call_types: dict[str, str] = {}
         self._reasoning: list[Json] = []  # Sent only once the item that it led to follows.
@@ -68,13 +82,11 @@ class InputRenderer:
         return self._rendered
 
     def _add_reasoning(self, item: Reasoning) -> None:
-        state = self._seal.unwrap(item.sealed, _state)
-        if state is None and (text := history.summary_as_text(item)):
+        if state := self._seal.unwrap(item.sealed, _state):
+            self._reasoning.append(state.as_item())
+            self._keeps_ids = state.encrypted_content is not None
+        elif text := history.summary_as_text(item):
             self._add(self._message(Message("assistant", (text,))), {})
-        elif state and state.encrypted_content:
-            fields = {"id": state.id, "summary": state.summary, "encrypted_content": state.encrypted_content}
-            self._reasoning.append({"type": "reasoning"} | {k: v for k, v in fields.items() if v is not None})
-            self._keeps_ids = True
 
     def _add(self, item: Json, raw: RawItem) -> None:
         """An id goes only with this upstream's own reasoning, which refers to it. Any other may be foreign."""
@@ -108,13 +120,16 @@ class InputRenderer:
         if message.role == "assistant":
             content = [{"type": "output_text", "text": part} for part in message.parts]
             return {"type": "message", "role": "assistant", "content": content}
-        role = "developer" if message.role == "system" and not self._has_system_role else message.role
+        role = self._roles.get(message.role, message.role)
         return {"type": "message", "role": role, "content": _input_parts(message.parts)}
 
     def _raw(self, item: Item) -> RawItem:
-        is_listed = item.source != MADE_UP and self._raw_items
-        raw = self._raw_items[item.source] if is_listed else {}
+        raw = self._raw_items[item.source] if item.source != MADE_UP and self._raw_items else {}
         return {"tools": raw["tools"]} if isinstance(item, Declaration) and "tools" in raw else raw
+
+
+def user_message(text: str) -> Json:
+    return {"type": "message", "role": "user", "content": _input_parts((text,))}
 
 
 def _input_parts(parts: tuple[Part, ...]) -> list[Json]:

@@ -1,10 +1,10 @@
 """Discovery for the two Responses routes."""
 
+import contextlib
 from urllib.parse import urlencode
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
 from translate.chat.listing import read_listing
 from translate.config import CodexSubscription, ResponsesApi
@@ -37,15 +37,19 @@ class _PlanPage(Struct):
 
 def discover(provider: ResponsesApi, access: Access) -> Discovery:
     answer = yield Get(f"{provider.base_url}/models", access.bearer)
-    return {name: replace(info, dialect=None) for name, info in read_listing(answer).items()}
+    return read_listing(answer)
 
 
 def discover_plan(provider: CodexSubscription, access: Access, codex_version: str | None) -> Discovery:
     """The plan lists the rows that this version of Codex can read."""
     query = f"?{urlencode({'client_version': codex_version})}" if codex_version else ""
     answer = yield Get(f"{provider.base_url}/models{query}", access.bearer)
-    rows = [(msgspec.convert(raw, _PlanRow), raw) for raw in msgspec.convert(answer, _PlanPage).models]
-    return {row.slug: _describe(row, raw) for row, raw in rows}
+    models = {}
+    for raw in msgspec.convert(answer, _PlanPage).models:
+        with contextlib.suppress(msgspec.ValidationError):  # One row of a new shape must not hide the others.
+            row = msgspec.convert(raw, _PlanRow)
+            models[row.slug] = _describe(row, raw)
+    return models
 
 
 def _describe(row: _PlanRow, raw: Json) -> ModelInfo:

@@ -1,10 +1,10 @@
-"""A Responses upstream's stream. Deltas are for show: what an item says when it is done is what counts."""
+"""A Responses upstream's stream. Text is passed on as it arrives; all else is read from the finished items."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import msgspec
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
 from translate import failures, jsontext, upstream_errors
 from translate.events import (
@@ -54,6 +54,9 @@ class _Details(Struct):
     cached_tokens: int | None = None
     cache_write_tokens: int | None = None
     reasoning_tokens: int | None = None
+
+
+class _Incomplete(Struct):
     reason: str | None = None
 
 
@@ -65,10 +68,11 @@ class _Counts(Struct):
 
 
 class _Response(Struct):
+    status: str | None = None
     output: list[Json] | None = None
     usage: _Counts | None = None
     error: Any = None
-    incomplete_details: _Details | None = None
+    incomplete_details: _Incomplete | UnsetType | None = UNSET
     service_tier: str | None = None
     end_turn: bool | None = None
 
@@ -88,15 +92,24 @@ class ResponsesReader:
     """Ids pass to the caller unless items change their kind on the way, and with it the prefix that an id needs."""
 
     def __init__(
-        self, seal: Seal, classify: Callable[[upstream_errors.UpstreamError], Failure], *, passes_ids: bool
+        self,
+        seal: Seal,
+        classify: Callable[[upstream_errors.UpstreamError], Failure],
+        *,
+        passes_ids: bool,
+        output_limit: int | None,
     ) -> None:
         self.usage = Usage()
         self._seal = seal
         self._classify = classify
         self._passes_ids = passes_ids
+        self._output_limit = output_limit
         self._text: list[str] | None = None
+        self._raw_reasoning: list[str] = []
         self._showed_reasoning = False
+        self._ended_reasoning_early = False
         self._items_done = 0
+        self._cut_an_item = False
         self._failed = False
 
     def read(self, data: bytes) -> Sequence[Event]:
@@ -109,14 +122,18 @@ class ResponsesReader:
                 self._text = self._text or []
                 self._text.append(delta)
                 return (TextDelta(delta),)
-            case "reasoning_summary_text.delta" | "reasoning_text.delta" | "reasoning.delta" if delta:
+            case "reasoning_summary_text.delta" if delta:
                 self._showed_reasoning = True
+                return (ReasoningDelta(delta),)
+            case "reasoning_text.delta" | "reasoning.delta" if delta:
+                self._showed_reasoning = True
+                self._raw_reasoning.append(delta)
                 return (ReasoningDelta(delta),)
             case "reasoning_summary_part.done":
                 return (ReasoningBreak(),)
             case "output_item.added" if event.item and event.item.get("type") == "message":
                 self._text = []
-                return (TextStart(self._passed_on(event.item)),)
+                return (*self._end_reasoning_early(), TextStart(self._passed_on(event.item)))
             case "output_item.done" if event.item:
                 return self._item_done(event.item)
             case "completed" | "incomplete" | "failed" if event.response:
@@ -132,15 +149,22 @@ class ResponsesReader:
         self.usage = _usage(response.usage or _Counts())
         if response.error:
             raise self._classify(upstream_errors.from_document(response.error))
-        if kind == "response.incomplete" or response.incomplete_details:
-            reason = response.incomplete_details and response.incomplete_details.reason
+        reason = response.incomplete_details.reason if response.incomplete_details else None
+        if reason or kind == "response.incomplete" or response.status == "incomplete":
             raise _INCOMPLETE.get(reason or "", failures.incomplete)()
         if kind == "response.failed":  # Azure gives the reason in an `error` event after this one.
             self._failed = True
             return ()
         unannounced = [event for item in (response.output or [])[self._items_done :] for event in self._item_done(item)]
+        if self._cut_an_item or self._hit_the_limit_unsaid(response):
+            raise failures.truncated()
         tier = "default" if response.service_tier in (None, "auto") else str(response.service_tier)
         return [*unannounced, self.usage, Finished(tier, response.end_turn)]
+
+    def _hit_the_limit_unsaid(self, response: _Response) -> bool:
+        """llama.cpp has no way to say `incomplete`, and reports a cut answer as completed."""
+        limit = self._output_limit
+        return response.incomplete_details is UNSET and limit is not None and self.usage.output_tokens >= limit
 
     def _item_done(self, raw: Json) -> list[Event]:
         self._items_done += 1
@@ -149,8 +173,9 @@ class ResponsesReader:
         if raw.get("type") not in ("message", "reasoning", "function_call", "custom_tool_call"):
             return []
         item = msgspec.convert(raw, _Item)
-        if item.status == "incomplete":
-            raise failures.truncated()
+        if item.status == "incomplete":  # The reason and the usage follow.
+            self._cut_an_item = True
+            return []
         if item.type == "message":
             return self._message_done(item, self._passed_on(raw))
         if item.type == "reasoning":
@@ -172,9 +197,20 @@ class ResponsesReader:
         events: list[Event] = []
         for part in () if self._showed_reasoning else item.summary or item.content or ():
             events += [ReasoningDelta(part.text), ReasoningBreak()] if part.text else []
-        self._showed_reasoning = False
         summary = [{"type": "summary_text", "text": part.text or ""} for part in item.summary or ()]
-        return [*events, ReasoningEnd(self._seal.wrap(State(item.id, item.encrypted_content, summary)))]
+        text = "" if self._ended_reasoning_early else "".join(part.text or "" for part in item.content or ())
+        self._raw_reasoning, self._showed_reasoning, self._ended_reasoning_early = [], False, False
+        if item.encrypted_content:
+            return [*events, ReasoningEnd(self._seal.wrap(State(item.id, item.encrypted_content, summary)))]
+        return [*events, ReasoningEnd(self._seal.wrap(State(item.id, None, summary, text)) if text else None)]
+
+    def _end_reasoning_early(self) -> list[Event]:
+        """llama.cpp finishes all its items at the very end, when the reasoning's place has passed."""
+        if not self._raw_reasoning:
+            return []
+        state = State(text="".join(self._raw_reasoning))
+        self._raw_reasoning, self._ended_reasoning_early = [], True
+        return [ReasoningEnd(self._seal.wrap(state))]
 
     def _passed_on(self, raw: Json) -> Json:
         unknown = {key: value for key, value in raw.items() if key not in _Item.__struct_fields__}

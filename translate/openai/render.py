@@ -9,11 +9,12 @@ from msgspec import Raw
 
 from translate import history, jsontext, limits, upstream_errors
 from translate.config import CodexSubscription, ResponsesApi
+from translate.conversation import Role
 from translate.exchange import Access, Exchange
 from translate.jsontext import Json
 from translate.models import checked_effort
-from translate.openai import plan_errors
-from translate.openai.items import InputRenderer, RawItem
+from translate.openai import plain, plan_errors
+from translate.openai.items import InputRenderer, RawItem, user_message
 from translate.openai.reader import ResponsesReader
 from translate.openai.tools import Naming
 from translate.responses.tools import WEB_SEARCH_TYPES, flatten
@@ -29,6 +30,7 @@ _REFUSED_BY_PLAN = _NEVER_SENT | {
     *("max_output_tokens", "max_tool_calls", "metadata", "moderation", "multi_agent", "prompt_cache_retention"),
     *("safety_identifier", "temperature", "top_logprobs", "top_p", "truncation", "user"),
 }
+_PLAN_ROLES: dict[Role, Role] = {"system": "developer"}
 _MAX_CACHE_KEY = 64
 
 _fields = msgspec.json.Decoder(dict[str, Raw])
@@ -38,34 +40,39 @@ _text = msgspec.json.Decoder(str)
 
 def render(turn: Turn, provider: ResponsesApi | CodexSubscription, access: Access) -> Exchange:
     conversation, is_plan = turn.conversation, isinstance(provider, CodexSubscription)
-    is_plain = isinstance(provider, ResponsesApi) and provider.plain_functions
-    naming = Naming(conversation.tools, Toolbox(conversation.tools.values()) if is_plain else None, wraps=is_plan)
+    toolbox = Toolbox(conversation.tools.values()) if plain.is_plain(turn.target) else None
+    naming = Naming(conversation.tools, toolbox, wraps=is_plan)
     seal = Seal(provider.route, provider.base_url, access.account)
     given = jsontext.decode(_fields, turn.body)
     raw_items = _items.decode(given.get("input", b"null"))
-    renderer = InputRenderer(
-        raw_items if isinstance(raw_items, list) else [], naming, seal, has_system_role=not is_plan
-    )
+    roles = plain.ROLES if toolbox else _PLAN_ROLES if is_plan else {}
+    renderer = InputRenderer(raw_items if isinstance(raw_items, list) else [], naming, seal, roles)
     changed = {
         "model": turn.target.model,
         "stream": True,
         "store": False,
         **_options(turn, given),
         **_tools(turn, given, naming),
-        "input": renderer.render(conversation.items) or [{"role": "user", "content": history.GO_ON}],
+        **(plain.prompt(turn, toolbox, renderer) if toolbox else _prompt(turn, renderer)),
     }
     left_out = _REFUSED_BY_PLAN if is_plan else _NEVER_SENT
     body = {key: value for key, value in (given | changed).items() if key not in left_out and value is not None}
     classify = partial(plan_errors.classify, turn.target.provider_id) if is_plan else upstream_errors.classify
+    output_limit = None if is_plan else conversation.options.max_output_tokens
     return Exchange(
         url=f"{provider.base_url}/responses",
         headers=access.bearer | (_plan_headers(turn.thread, seal) if is_plan else {}),
         body=jsontext.encode(body),
-        reader=ResponsesReader(seal, classify, passes_ids=not is_plain),
-        toolbox=naming.toolbox,
+        reader=ResponsesReader(seal, classify, passes_ids=toolbox is None, output_limit=output_limit),
+        toolbox=toolbox,
         classify=classify,
         relay=lambda headers: _relayed(headers, seal) if is_plan else {},
     )
+
+
+def _prompt(turn: Turn, renderer: InputRenderer) -> Json:
+    """The API refuses an empty input."""
+    return {"input": renderer.render(turn.conversation.items) or [user_message(history.GO_ON)]}
 
 
 def _options(turn: Turn, given: Mapping[str, Raw]) -> Json:

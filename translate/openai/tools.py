@@ -57,13 +57,13 @@ class Naming(Struct, frozen=True):
         return {"type": "function_call", **named, "arguments": valid_arguments(call.input)}
 
     def choice(self, choice: ToolChoice) -> str | Json:
+        """A plain server takes only the mode, and gets the names in words."""
+        if self.toolbox or not choice.only:
+            return choice.mode
         entries = [
-            {"type": "custom" if self.tools[key].custom and not self.toolbox else "function", **self._name(key)}
-            for key in choice.only or ()
+            {"type": "custom" if self.tools[key].custom else "function", **self._name(key)} for key in choice.only
         ]
-        if choice.forced_tool:
-            return entries[0]
-        return {"type": "allowed_tools", "mode": choice.mode, "tools": entries} if entries else choice.mode
+        return entries[0] if choice.forced_tool else {"type": "allowed_tools", "mode": choice.mode, "tools": entries}
 
     def _name(self, key: ToolKey) -> Json:
         if self.toolbox:
