@@ -84,8 +84,18 @@ def _convert(value: object, kind: type[T], path: str) -> T:
         return msgspec.convert(value, kind)
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at `$")
-        key = (path + place.removesuffix("`")).lstrip(".")
+        key = (path + _with_entry_name(place.removesuffix("`"), value)).lstrip(".")
         raise UserError(f"{key or 'top level'}: {_advice(problem, kind, place)}") from None
+
+
+def _with_entry_name(place: str, table: Any) -> str:
+    """msgspec does not say which entry of a table of texts, such as `aliases` or `env`, is wrong."""
+    if not place.endswith("[...]"):
+        return place
+    key = place.removesuffix("[...]")
+    entries = table[key.lstrip(".")]
+    wrong = min(entries, key=lambda name: (isinstance(entries[name], str), entries[name] != ""))
+    return f"{key}.{quoted(wrong)}"
 
 
 def _advice(problem: str, kind: Any, place: str) -> str:
@@ -93,11 +103,16 @@ def _advice(problem: str, kind: Any, place: str) -> str:
     if match := re.match(r"Object contains unknown field `(.*)`", problem, re.DOTALL):
         close = difflib.get_close_matches(match[1], types, n=1)
         fix = f"Did you mean {close[0]}?" if close else f"The keys here are {', '.join(types)}."
+        if kind is ModelMetadata and match[1][:1].isdigit():
+            fix = "Put a model's name in quotes if it has a dot."
         return f"unknown key {quoted(match[1])}. {fix}"
     if match := re.match(r"Object missing required field `(.*)`", problem):
         return f"{match[1]} is missing. Add it."
     if problem.startswith("Invalid enum value"):
-        return f"set it to one of {', '.join(_choices(types[re.split(r'[.[]', place)[1].strip('`')]))}."
+        choices = _choices(types[re.split(r"[.[]", place)[1].strip("`")])
+        return f"set it to {'one of ' if choices[1:] else ''}{', '.join(choices)}."
+    if problem == "Expected `str` of length >= 1":
+        return "is empty. Fill it in, or remove it."
     wanted = re.sub(r"`(\w+)(?: \| null)?`", lambda match: _TOML_WORDS.get(match[1], match[1]), problem)
     return f"{wanted[0].lower()}{wanted[1:]}. Correct the value."
 
