@@ -67,8 +67,6 @@ def _describe(error: Exception) -> Failure:
     match error:
         case RecursionError():
             return unreadable("is nested too deeply")
-        case UnicodeError():
-            return unreadable("is not UTF-8")
         case msgspec.ValidationError():
             return unreadable("is not a JSON object")
         case _:

@@ -1,0 +1,97 @@
+"""Limits and guards whose inputs are too large, or too far from text, to be kept as fixtures."""
+
+import gzip
+import json
+
+import pytest
+import zstandard
+
+from tests.harness.items import image, png
+from translate import compression, guard, sse
+from translate.exchange import Access
+from translate.failures import Code, Failure
+from translate.images import MAX_ENCODED_BYTES, read_image
+from translate.responses.bodies import http_error
+from translate.responses.decode import MAX_VALUES, decode_request
+
+MIB = 1024 * 1024
+COMPRESS = {"gzip": gzip.compress, "zstd": zstandard.compress}
+GOOD_HEADERS = {"host": "127.0.0.1:8642", "authorization": "Bearer token"}
+
+
+@pytest.mark.parametrize(
+    ("path", "change", "code"),
+    [
+        ("/v1/models", {}, None),
+        ("/v1/models", {"host": "LOCALHOST", "authorization": "bearer token"}, None),
+        ("/v1/models", {"origin": "http://127.0.0.1:8642"}, None),
+        ("/v1/models", {"origin": "http://127.0.0.1:3000"}, Code.FORBIDDEN),
+        ("/v1/models", {"authorization": "Bearer tökén"}, Code.UNAUTHORIZED),
+        ("/health", {"authorization": ""}, None),
+        ("/health", {"host": "site.example"}, Code.FORBIDDEN),
+    ],
+    ids=str,
+)
+def test_who_may_call(path, change, code):
+    try:
+        refused = guard.check_caller("GET", path, GOOD_HEADERS | change, "token")
+    except Failure as failure:
+        refused = failure.code
+    assert refused is code
+
+
+@pytest.mark.parametrize("encoding", COMPRESS)
+def test_a_compressed_body_expands_in_pieces_and_across_frames(encoding):
+    frames = COMPRESS[encoding](bytes(3 * MIB)) + COMPRESS[encoding](b"end")
+
+    pieces = list(compression.expand(frames, encoding))
+
+    assert b"".join(pieces) == bytes(3 * MIB) + b"end"
+    assert max(map(len, pieces)) <= MIB
+
+
+@pytest.mark.parametrize("encoding", [*COMPRESS, "br"])
+def test_a_body_that_cannot_be_expanded_is_a_plain_error_that_names_its_encoding(encoding):
+    with pytest.raises(Failure, match=encoding) as raised:
+        list(compression.expand(b"not compressed", encoding))
+    assert raised.value.plain_http
+
+
+def test_a_deeply_nested_body_is_refused():
+    with pytest.raises(Failure, match="nested too deeply"):
+        decode_request(b'{"model": "m", "extra": %b}' % (b"[" * 100_000 + b"]" * 100_000))
+
+
+def test_a_body_of_too_many_values_is_too_large_and_for_codex_an_overflow():
+    with pytest.raises(Failure) as raised:
+        decode_request(b'{"model": "m", "input": [%b{}]}' % (b"{}," * (MAX_VALUES // 2)))
+
+    for accepts_stream, expected in {False: (413, "request_too_large"), True: (400, "context_length_exceeded")}.items():
+        status, _, body = http_error(raised.value, accepts_stream=accepts_stream)
+        assert (status, json.loads(body)["error"]["code"]) == expected
+
+
+def test_a_long_text_is_one_value():
+    assert len(decode_request(b'{"model": "m", "input": "%b"}' % (b"a" * 2 * MAX_VALUES)).input) == 2 * MAX_VALUES
+
+
+def test_an_image_may_fill_its_limit_and_no_more():
+    largest = png().ljust(MAX_ENCODED_BYTES // 4 * 3, b"\0")
+
+    assert len(read_image(image(largest)["image_url"], None).base64) == 8 * MIB
+    with pytest.raises(Failure, match="8 MiB"):
+        read_image(image(largest + b"\0")["image_url"], None)
+
+
+def test_an_upstream_event_without_end_fails_but_a_long_stream_does_not(monkeypatch):
+    monkeypatch.setattr(sse, "MAX_EVENT_BYTES", 100)
+    splitter = sse.EventSplitter()
+
+    assert [splitter.feed(b"data: 1\n\n") for _ in range(50)] == [[b"1"]] * 50
+    with pytest.raises(Failure) as raised:
+        splitter.feed(b"data: " + b"1" * 100)
+    assert raised.value.code is Code.UPSTREAM_DISCONNECTED
+
+
+def test_a_key_does_not_show_in_a_traceback():
+    assert "secret" not in repr(Access("secret", "secret"))
