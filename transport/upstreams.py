@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from translate.config import ClaudeSubscription, Provider
+from translate.config import ClaudeSubscription, CopilotSubscription, Provider
 from transport.claude.driver import ClaudeDriver
 from transport.codex import InstalledCodex
+from transport.copilot.driver import CopilotDriver
 from transport.driver import Driver
 from transport.home import Home
 from transport.http import Clients
@@ -26,6 +27,7 @@ class Upstreams:
         self._http = HttpDriver(home, self.clients, self.codex, self.limits)
         self._cli_drivers: dict[type, Driver[Any]] = {
             ClaudeSubscription: ClaudeDriver(home, self.sessions, self.limits, self.recorder),
+            CopilotSubscription: CopilotDriver(home, self.sessions, self.limits),
         }
 
     def driver(self, provider: Provider) -> Driver[Any]:

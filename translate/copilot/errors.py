@@ -32,7 +32,7 @@ def signed_out() -> Failure:
 
 
 def github_down() -> Failure:
-    message = "The Copilot CLI could not check its login with GitHub. Check the network, and retry shortly."
+    message = "The Copilot CLI could not reach GitHub. Check the network, and retry shortly."
     return Failure(Code.UPSTREAM_UNAVAILABLE, message)
 
 
@@ -48,33 +48,28 @@ def model_not_enabled() -> Failure:
     return Failure(Code.MODEL_NOT_FOUND, message)
 
 
-def stopped(reason: str) -> Failure:
+def no_thread() -> Failure:
+    return failures.invalid(
+        "This request has history but no `thread-id` header, so each of its rounds would cost a premium request. "
+        'Send that header, or accept the cost with `copilotSessions = { mode = "oneshot" }` in gateway.toml.'
+    )
+
+
+def _stopped(reason: str) -> Failure:
     """These are final because sending the history again is billed."""
     return Failure(Code.SESSION_REFUSED, f"The Copilot CLI {reason}. Send your message again to start a new session.")
 
 
-def unreadable() -> Failure:
-    return stopped("sent output that the gateway cannot read")
-
-
-def died() -> Failure:
-    return stopped("ended unexpectedly")
-
-
-def start_failed() -> Failure:
-    return stopped("could not start a session")
-
-
-def delivery_failed() -> Failure:
-    return stopped("did not accept the input")
+def session_not_opened() -> Failure:
+    return _stopped("could not open a session with this model, these tools and these settings")
 
 
 def other_model() -> Failure:
-    return stopped("turned to another model, provider or key, and was stopped")
+    return _stopped("turned to another model, provider or key, and was stopped")
 
 
 def overstepped() -> Failure:
-    return stopped("tried to act on its own, and was stopped")
+    return _stopped("tried to act on its own, and was stopped")
 
 
 def inconsistent() -> Failure:

@@ -15,6 +15,7 @@ from translate.copilot import errors, wire
 from translate.copilot.rpc import Message, SessionEvent, decode
 from translate.events import CallMade, Event, Finished, ReasoningBreak, ReasoningDelta, TextDelta, TextStart, Usage
 from translate.failures import Code, Failure
+from translate.sessions.script import Script
 from translate.upstream_errors import Verdict
 
 NANO_CREDITS = 1e9
@@ -52,12 +53,12 @@ def is_unasked_work(message: Message) -> bool:
 class CopilotReader:
     """`pending` gives, for each call's id, the id under which the CLI takes its result."""
 
-    def __init__(self, model: str, tool_names: Collection[str]) -> None:
+    def __init__(self, script: Script) -> None:
         self.usage = Usage()
         self.quotas = wire.Quotas()
         self.pending: dict[str, str] = {}
-        self._model = model
-        self._tool_names = tool_names
+        self._model = script.turn.target.model
+        self._tool_names = {function.name for function in script.toolbox.functions}
         self._last_attempt: Failure | None = None
         self._report: wire.CallUsage | None = None
         self._has_output = self._has_text = self._is_all_out = False

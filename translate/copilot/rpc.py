@@ -9,8 +9,9 @@ import msgspec
 from msgspec import Raw, Struct
 
 from translate import jsontext
-from translate.copilot import errors
+from translate.copilot import PROGRAM
 from translate.jsontext import Json
+from translate.sessions import refusals
 
 T = TypeVar("T")
 
@@ -37,9 +38,14 @@ class _Params(Struct, frozen=True):
 
 
 class _Error(Struct, frozen=True):
-    """Its text is left unread: it can quote a whole upstream body."""
+    """Its text can quote a whole upstream body, so it is only ever matched."""
 
-    code: int = 0
+    message: str = ""
+
+
+class _Outcome(Struct, frozen=True):
+    success: bool = True
+    deferred: bool = False
 
 
 class Message(Struct, frozen=True):
@@ -80,7 +86,7 @@ class Frames:
             return None
         length = _CONTENT_LENGTH.search(self._buffer, 0, max(header_end, 0))
         if length is None:
-            raise errors.unreadable()
+            raise refusals.unreadable(PROGRAM)
         start = header_end + 4
         end = start + int(length[1])
         if len(self._buffer) < end:
@@ -90,7 +96,7 @@ class Frames:
         try:
             return jsontext.decode(_message, body)
         except jsontext.UNREADABLE:
-            raise errors.unreadable() from None
+            raise refusals.unreadable(PROGRAM) from None
 
 
 def decode(raw: Raw, shape: type[T]) -> T:
@@ -98,8 +104,14 @@ def decode(raw: Raw, shape: type[T]) -> T:
     try:
         value: T = jsontext.decode(_decoder(shape), bytes(raw))
     except jsontext.UNREADABLE:
-        raise errors.unreadable() from None
+        raise refusals.unreadable(PROGRAM) from None
     return value
+
+
+def confirms(reply: Message) -> bool:
+    """A result for a call that no longer waits, or a switch that was only queued, is no error to the CLI."""
+    outcome = decode(reply.result, _Outcome)
+    return reply.error is None and outcome.success and not outcome.deferred
 
 
 def encode(number: int, request: Request) -> bytes:

@@ -61,7 +61,7 @@ def guidance(form: Format) -> str:
 def render(number: int, item: Shown, toolbox: Toolbox, form: Format) -> Block:
     header, parts = _header_and_parts(item, toolbox)
     images = images_of(parts)
-    text = text_of(_labelled(parts, number) if images else parts)
+    text = text_of(with_image_labels(parts, f"item {number}") if images else parts)
     if form == "json":
         return Block(jsontext.dumps({"item": number, **header, "text": text}), images)
     words = " ".join(quote(word, safe=":") for word in header.values())
@@ -80,6 +80,6 @@ def _header_and_parts(item: Shown, toolbox: Toolbox) -> tuple[dict[str, str], tu
     return {"kind": "reasoning_summary"}, (item.summary,)
 
 
-def _labelled(parts: tuple[Part, ...], number: int) -> tuple[Part, ...]:
+def with_image_labels(parts: tuple[Part, ...], owner: str) -> tuple[Part, ...]:
     places = iter(range(1, len(parts) + 1))
-    return tuple(f"[image {next(places)} of item {number}]" if isinstance(part, Image) else part for part in parts)
+    return tuple(f"[image {next(places)} of {owner}]" if isinstance(part, Image) else part for part in parts)

@@ -80,6 +80,8 @@ def next_step(held: Held, script: Script) -> Step | Reason:
         return Reason.UNEXPECTED_TAIL
     if not all(map(script.fits_tool_channel, results)):
         return Reason.LARGE_TOOL_RESULT
+    if results and script.has_native_format and script.options.output_format != held.options.output_format:
+        return Reason.FINGERPRINT_CHANGED
     inputs = [index for index in indices[shared:] if isinstance(script.items[index], Message)]
     return Step(inputs, results, held.options, marks)
 

@@ -31,6 +31,7 @@ class Script(Struct, frozen=True):
     fingerprint: str
     live_thread: str | None
     fits_tool_channel: Callable[[Result], bool]
+    has_native_format: bool = False  # Such an output format cannot change while calls are waiting.
 
     @property
     def options(self) -> Options:

@@ -10,6 +10,7 @@ from typing import cast
 from transport.programs import signal_group
 from transport.sessions.folder import Folder
 
+WORK_FOLDER = "work"
 MAX_UNREAD_BYTES = 256 * 1024
 TERMINATE_SECONDS = 2
 # After the exit, a process outside the group may still hold the output open.
@@ -36,7 +37,7 @@ class Process(asyncio.SubprocessProtocol):
                 lambda: self,
                 *argv,
                 env={**env, "TMPDIR": str(folder.subfolder("tmp"))},
-                cwd=folder.subfolder("work"),
+                cwd=folder.subfolder(WORK_FOLDER),
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
                 pass_fds=[lock],
