@@ -20,6 +20,7 @@ _MEMORY_MODELS = {"extract_model": "gpt-6-luna", "consolidation_model": "gpt-6.1
 # The first refuse a profile, and the others have no use for one or for a running server.
 _TAKE_NO_PROFILE = {"app-server", "debug", "mcp-server", "exec-server", "remote-control"}
 _NEED_NO_SERVER = {"login", "logout", "completion", "update", "help", "features", "mcp", "plugin", "sandbox"}
+_NEED_THE_DAEMON = {"agents", "queue"}
 _FLAGS_WITH_VALUE = {
     *("-c", "--config", "-m", "--model", "-p", "--profile", "-s", "--sandbox", "-a", "--ask-for-approval"),
     *("-C", "--cd", "-i", "--image", "--add-dir", "--enable", "--disable", "--local-provider", "--remote"),
@@ -92,6 +93,13 @@ def takes_our_profile(arguments: Sequence[str]) -> bool:
     """A second profile would replace ours."""
     has_own = any(word.startswith(("-p", "--profile")) for word in _before_separator(arguments))
     return not has_own and _subcommand(arguments) not in _TAKE_NO_PROFILE
+
+
+def profile_arguments(arguments: Sequence[str]) -> list[str]:
+    """A profile rules out Codex's shared background server, and Codex warns of that unless it is told so."""
+    flags = {word.partition("=")[0] for word in _before_separator(arguments)}
+    has_chosen = flags & {"--no-daemon", "--remote", "--cloud"} or _subcommand(arguments) in _NEED_THE_DAEMON
+    return ["-p", PROFILE, *([] if has_chosen else ["--no-daemon"])]
 
 
 def chosen_model(arguments: Sequence[str]) -> str | None:

@@ -14,7 +14,16 @@ from translate.anthropic import render as anthropic
 from translate.chat import listing as chat_listing
 from translate.chat import render as chat
 from translate.claude import launch as claude
-from translate.config import AnthropicApi, ChatCompletions, CliProvider, CodexSubscription, HttpProvider, ResponsesApi
+from translate.config import (
+    AnthropicApi,
+    ChatCompletions,
+    ClaudeSubscription,
+    CliProvider,
+    CodexSubscription,
+    HttpProvider,
+    ResponsesApi,
+)
+from translate.copilot import launch as copilot
 from translate.events import Reader
 from translate.exchange import Access, Discovery, Exchange
 from translate.openai import listing as openai_listing
@@ -53,17 +62,21 @@ def render(turn: Turn, provider: HttpProvider, access: Access) -> Exchange:
 
 def describe_session(turn: Turn, provider: CliProvider) -> jsontext.Json:
     """Return what a new session would be given."""
-    return claude.describe(turn, provider)
+    if isinstance(provider, ClaudeSubscription):
+        return claude.describe(turn, provider)
+    return copilot.describe(turn, provider)
 
 
-def discover(provider: HttpProvider, access: Access, codex_version: str | None) -> Discovery:
+def discover(
+    provider: HttpProvider, access: Access, codex_version: str | None, codex_catalog: bytes = b""
+) -> Discovery:
     match provider:
         case AnthropicApi():
             return anthropic_listing.discover(provider, access)
         case ChatCompletions():
             return chat_listing.discover(provider, access)
         case ResponsesApi():
-            return openai_listing.discover(provider, access)
+            return openai_listing.discover(provider, access, codex_catalog)
         case CodexSubscription():
             return openai_listing.discover_plan(provider, access, codex_version)
 

@@ -35,7 +35,7 @@ async def examine(home: Home) -> list[Finding]:
         except UserError as error:
             return [Finding("problem", "settings", "Nothing else can be checked until this is fixed.", str(error))]
         config = registry.settings.config
-        codex, clis, _ = await asyncio.gather(upstreams.codex.facts(), _cli_versions(config), _discover(registry))
+        codex, clis, _ = await asyncio.gather(upstreams.codex.facts(), _cli_versions(home, config), _discover(registry))
     directory, unreadable = registry.directory, []
     settings: Json = {}
     status = None
@@ -74,9 +74,10 @@ async def _discover(registry: Registry) -> None:
     await asyncio.gather(*map(ask, registry.settings.config.providers))
 
 
-async def _cli_versions(config: Config) -> list[Finding]:
+async def _cli_versions(home: Home, config: Config) -> list[Finding]:
     async def ask(provider: CliProvider) -> Finding:
-        printed = await output_of([os.path.expanduser(provider.command), "--version"], os.environ | provider.env)
+        command = str(home.resolve(provider.command)) if os.sep in provider.command else provider.command
+        printed = await output_of([command, "--version"], os.environ | provider.env)
         number = re.search(rb"\d+\.\d+\.\d+", printed or b"")
         name = "claude" if isinstance(provider, ClaudeSubscription) else "copilot"
         return doctor.cli_version(name, number[0].decode() if number else None)

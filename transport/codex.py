@@ -17,6 +17,7 @@ from transport.programs import output_of
 class CodexFacts:
     version: str | None = None
     base_prompt: str | None = None
+    catalog: bytes = b""
 
 
 class InstalledCodex:
@@ -45,4 +46,4 @@ async def _ask(program: str) -> CodexFacts:
         ask_codex(program, "--version"), ask_codex(program, "debug", "models", "--bundled")
     )
     number = re.search(rb"\d+\.\d+\.\d+", version or b"")
-    return CodexFacts(number[0].decode() if number else None, base_prompt_from(catalog or b""))
+    return CodexFacts(number[0].decode() if number else None, base_prompt_from(catalog or b""), catalog or b"")

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from translate import codex_settings, codex_setup, jsontext
 from translate.codex_setup import Receipt
+from translate.failures import UserError
 from translate.jsontext import Json
 from translate.toml_lines import parse_toml
 from transport import files
@@ -40,6 +41,14 @@ def read_toml(path: Path) -> Json:
 
 def config_file() -> Path:
     return codex_home() / "config.toml"
+
+
+def is_set_up() -> bool:
+    """Only hints depend on this, so a broken file is left for Codex or `gateway doctor` to report."""
+    try:
+        return codex_setup.uses_gateway(read_toml(config_file()))
+    except UserError:
+        return False
 
 
 def profile_file() -> Path:

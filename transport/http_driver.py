@@ -8,13 +8,14 @@ import httpx
 import msgspec
 
 from translate import failures, jsontext, limits, pipeline, upstream_errors
-from translate.config import CodexSubscription, HttpProvider
+from translate.config import CodexSubscription, HttpProvider, ResponsesApi
 from translate.exchange import Exchange, Get
 from translate.failures import Code, Failure
 from translate.models import Models
+from translate.openai.plan_errors import about_login
 from translate.turn import Turn
 from transport.access import access_for
-from transport.codex import InstalledCodex
+from transport.codex import CodexFacts, InstalledCodex
 from transport.driver import Sink
 from transport.home import Home
 from transport.http import NETWORK_ERRORS, Clients, never_connected
@@ -54,17 +55,19 @@ class HttpDriver:
                 await response.aclose()
 
     async def discover(self, provider_id: str, provider: HttpProvider, *, may_refresh: bool) -> Models | None:
-        version = (await self._codex.facts()).version if isinstance(provider, CodexSubscription) else None
+        codex = await self._codex.facts() if isinstance(provider, CodexSubscription | ResponsesApi) else CodexFacts()
         access = await access_for(provider_id, provider, self._home, self._clients, may_refresh=may_refresh)
         if access is None:
             return None
-        discovery, answer = pipeline.discover(provider, access, version), None
+        discovery, answer = pipeline.discover(provider, access, codex.version, codex.catalog), None
         try:
             while True:
                 answer = await self._get(provider_id, discovery.send(answer))
         except StopIteration as stop:
             models: Models = stop.value
             return models
+        except Failure as failure:
+            raise (about_login(provider_id, failure) if isinstance(provider, CodexSubscription) else failure) from None
         except jsontext.UNREADABLE:
             raise Failure(Code.UPSTREAM_REJECTED, "The answer is not a list of models. Check the baseUrl.") from None
 

@@ -53,8 +53,10 @@ def _arguments_for_gateway(arguments: tuple[str, ...]) -> list[str]:
     elif saved and Directory(config, load_listings(home)).find(saved) is None:
         terminal.warn(f"gateway: no provider serves {quoted(saved)} now, so Codex starts with {target.slug}.")
         overrides = model
+    if sys.stdout.isatty() and not codex_files.is_set_up():  # Codex's own parting hint leaves out `gateway`.
+        terminal.warn("To come back to this chat later, run `gateway codex resume`, not `codex resume`.")
     if codex_settings.takes_our_profile(arguments):
-        return ["-p", codex_settings.PROFILE, *codex_settings.as_overrides(overrides)]
+        return [*codex_settings.profile_arguments(arguments), *codex_settings.as_overrides(overrides)]
     saved_model = {key: profile[key] for key in ("model", "model_reasoning_effort") if key in profile}
     whole = {"model_provider": codex_settings.PROVIDER_ID, f"model_providers.{codex_settings.PROVIDER_ID}": provider}
     return codex_settings.as_overrides(whole | saved_model | overrides)

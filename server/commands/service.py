@@ -5,7 +5,6 @@ import os
 from cyclopts import App
 
 from server import terminal
-from translate import codex_setup
 from translate.failures import UserError
 from translate.service import left_behind
 from transport import codex_files, instance, service
@@ -38,7 +37,7 @@ def install() -> None:
         terminal.say(f"The gateway is running on port {config.port}, and starts at each login.")
     for note in left_behind(config, os.environ):
         terminal.say(" ".join(note), "yellow")
-    if not _codex_is_set_up():
+    if not codex_files.is_set_up():
         terminal.say("Next, for plain `codex`, the desktop app and editors: gateway setup codex")
 
 
@@ -50,14 +49,7 @@ def uninstall() -> None:
         return
     complaint = service.uninstall()
     terminal.say(f"Removed {terminal.short_path(service.manager().file)}", "green")
-    if _codex_is_set_up():
+    if codex_files.is_set_up():
         terminal.say("Plain `codex` still asks for the gateway. To change that: gateway setup codex --undo", "yellow")
     if complaint:
         raise UserError(f"The service could not be stopped: {complaint}\nIf its server still runs: gateway stop")
-
-
-def _codex_is_set_up() -> bool:
-    try:
-        return codex_setup.uses_gateway(codex_files.read_toml(codex_files.config_file()))
-    except UserError:  # Only a hint depends on this, and `gateway doctor` reports the broken file.
-        return False

@@ -35,7 +35,9 @@ def test_request(case, snapshot):
 def test_listing(case, snapshot):
     provider = next(iter(directory_of(case).config.providers.values()))
     answers, asked, answer = case.json("listing.json"), [], None
-    discovery = pipeline.discover(provider, access_to(provider), "1.2.3")
+    discovery = pipeline.discover(
+        provider, access_to(provider), "1.2.3", jsontext.encode(case.json("bundled.json", {}))
+    )
     try:
         while True:
             get = discovery.send(answer)

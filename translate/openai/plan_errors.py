@@ -36,7 +36,11 @@ _BY_CODE: dict[str, Callable[[], Failure]] = {
 
 
 def classify(provider_id: str, error: UpstreamError) -> Failure:
-    failure = _plan_failure(error) or upstream_errors.classify(error)
+    return about_login(provider_id, _plan_failure(error) or upstream_errors.classify(error))
+
+
+def about_login(provider_id: str, failure: Failure) -> Failure:
+    """A plan has no API key to blame."""
     if failure.code is not Code.LOGIN_REQUIRED:
         return failure
     message = f"ChatGPT no longer accepts this login. Sign in again with `gateway login {provider_id}`."

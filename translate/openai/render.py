@@ -90,12 +90,19 @@ def _options(turn: Turn, given: Mapping[str, Raw]) -> Json:
 
 
 def _effort(requested: str | None, target: Target) -> str | None:
-    """The plan lists `ultra` and its endpoint refuses it, so the model's highest other level stands in."""
-    levels = target.info.reasoning_efforts
-    effort = checked_effort(requested, target.slug, levels)
-    if effort != "ultra" or not isinstance(target.provider, CodexSubscription):
-        return effort
-    return next((level for level in reversed(levels or ()) if level != "ultra"), "max")
+    """The levels come from a catalog made for Codex, whose names differ a little from the endpoint's."""
+    levels, is_plan = target.info.reasoning_efforts or (), isinstance(target.provider, CodexSubscription)
+    match requested:
+        case "ultra" if is_plan and not levels:
+            return "max"
+        case "ultra" if is_plan and "ultra" in levels:  # The endpoint refuses it, so the level below stands in.
+            return levels[levels.index("ultra") - 1]
+        case "disabled" if "persistent" in levels:  # Codex's word for that level.
+            return requested
+        case "none" if levels and not is_plan:  # The API has it for models whose rows do not.
+            return requested
+        case _:
+            return checked_effort(requested, target.slug, target.info.reasoning_efforts)
 
 
 def _tools(turn: Turn, given: Mapping[str, Raw], naming: Naming) -> Json:

@@ -56,6 +56,13 @@ def test_a_refused_access_token_is_not_blamed_on_an_api_key_nor_refreshed(client
     assert issuer.token_requests == []
 
 
+def test_a_discovery_with_a_refused_token_says_to_sign_in(gateway, issuer, plan, login):
+    login.sign_in(issuer).ended = True
+
+    assert "gateway login chatgpt" in gateway.run("discover", "chatgpt").stderr
+    plan.refusals.clear()
+
+
 def test_a_plan_that_refuses_flex_is_final(client, plan):
     plan.queue(HttpError(400, {"detail": "Unsupported service_tier: flex"}))
 

@@ -1,5 +1,7 @@
 """What goes upstream unchanged, what is mended first, and what comes back."""
 
+import json
+
 import pytest
 
 from tests.harness.chatgpt import OPENAI_MODEL, PLAIN_MODEL, PLAN_MODEL
@@ -249,6 +251,15 @@ def test_the_plans_rows_keep_the_upstreams_metadata(client, plan):
     code_mode = catalog[f"chatgpt/{CODE_MODE_GPT}"]
     assert code_mode["tool_mode"] == "code_mode_only"
     assert (code_mode["input_modalities"], code_mode.get("supports_search_tool", False)) == (["text", "image"], False)
+
+
+def test_a_gpt_model_by_api_key_has_the_window_and_efforts_that_codex_knows(codex, client):
+    bundled = {row["slug"]: row for row in json.loads(codex.run("debug", "models", "--bundled").stdout)["models"]}
+
+    row = client.catalog()[OPENAI_MODEL]
+
+    assert row["context_window"] == bundled[GPT]["context_window"]
+    assert "high" in [level["effort"] for level in row["supported_reasoning_levels"]]
 
 
 def test_codex_offers_gpt_models_beside_the_others(codex):
