@@ -13,12 +13,14 @@ def no_room(provider: CliProvider) -> Failure:
     return _refused(f"Every session of this provider is at work. Wait for one to finish, or raise {table}.max.")
 
 
-def start_failed(program: str) -> Failure:
-    return _refused(f"The {program} CLI did not start. Check that it runs in a terminal; `gateway doctor` tests it.")
+def start_failed(program: str, cause: Exception | None = None) -> Failure:
+    advice = "Check that it runs in a terminal; `gateway doctor` tests it."
+    return _refused(f"The {program} CLI did not start{_system_words(cause)}. {advice}")
 
 
-def delivery_failed(program: str) -> Failure:
-    return _refused(f"The {program} CLI did not take the input. Send the message again to start a new session.")
+def delivery_failed(program: str, cause: Exception | None = None) -> Failure:
+    advice = "Send the message again to start a new session."
+    return _refused(f"The {program} CLI did not take the input{_system_words(cause)}. {advice}")
 
 
 def died(program: str) -> Failure:
@@ -27,6 +29,11 @@ def died(program: str) -> Failure:
 
 def unreadable(program: str) -> Failure:
     return _refused(f"The {program} CLI's output could not be read. `gateway doctor` checks its version.")
+
+
+def _system_words(cause: Exception | None) -> str:
+    """Such as "No space left on device"."""
+    return f" ({cause.strerror})" if isinstance(cause, OSError) and cause.strerror else ""
 
 
 def _refused(message: str) -> Failure:

@@ -37,10 +37,10 @@ class ClaudeCli:
             async with asyncio.timeout(START_SECONDS):
                 await self.link.start([program, *self._arguments(script)], env)
                 greeting = handshake.read_greeting(await self.ask(handshake.INITIALIZE))
-        except (OSError, TimeoutError, Failure):
+        except (OSError, TimeoutError, Failure) as error:
             self.link.process.kill()
             handshake.check_version(await _version(program, env))  # An old CLI exits on flags that it lacks.
-            raise refusals.start_failed(PROGRAM) from None
+            raise refusals.start_failed(PROGRAM, error) from None
         handshake.check_version(greeting.claude_code_version or await _version(program, env))
         handshake.check_account(greeting.account)
         return greeting

@@ -21,8 +21,8 @@ async def starting() -> AsyncIterator[None]:
     try:
         async with asyncio.timeout(START_SECONDS):
             yield
-    except (OSError, TimeoutError):
-        raise refusals.start_failed(PROGRAM) from None
+    except (OSError, TimeoutError) as error:
+        raise refusals.start_failed(PROGRAM, error) from None
 
 
 class CopilotCli:

@@ -88,8 +88,8 @@ class CopilotSession:
                 for stage in delivery.stages:
                     if not all(map(rpc.confirms, await self._cli.ask_all(stage))):
                         raise refusals.delivery_failed(PROGRAM)
-        except (OSError, TimeoutError):
-            raise refusals.delivery_failed(PROGRAM) from None
+        except (OSError, TimeoutError) as error:
+            raise refusals.delivery_failed(PROGRAM, error) from None
 
     def _count_late_usage(self, reader: CopilotReader, reply: Reply) -> None:
         def count(message: Message) -> None:
