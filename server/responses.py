@@ -11,7 +11,7 @@ from server.caller import Caller, Gone
 from server.channel import Channel
 from translate import accounting, failures, pipeline
 from translate.accounting import Record
-from translate.failures import Code, Failure
+from translate.failures import Failure
 from translate.overflows import Overflows
 from translate.responses import wire
 from translate.responses.bodies import http_error
@@ -47,7 +47,7 @@ class Responder:
         except RecursionError:
             await self._fail(unreadable("is nested too deeply"))
         except asyncio.CancelledError:
-            await self._fail(Failure(Code.GATEWAY_BUSY, "The gateway is shutting down; retry shortly."))
+            await self._fail(failures.shutting_down())
         except Exception as error:
             log_fault(error)
             await self._fail(failures.internal())

@@ -134,6 +134,10 @@ def rejected() -> Failure:
     return Failure(Code.UPSTREAM_REJECTED, message)
 
 
+def shutting_down() -> Failure:
+    return Failure(Code.GATEWAY_BUSY, "The gateway is shutting down; retry shortly.")
+
+
 def unavailable() -> Failure:
     return Failure(Code.UPSTREAM_UNAVAILABLE, "The provider is overloaded or failing; retry shortly.")
 
