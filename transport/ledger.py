@@ -13,6 +13,7 @@ from translate.failures import UserError
 from transport import files
 
 LEDGER_ERRORS = (sqlite3.Error, OverflowError, msgspec.DecodeError)
+LOCK_WAIT_SECONDS = 120  # No request waits for the ledger, so it can outwait a program that has it open.
 THREAD_MEMORY_SECONDS = 30 * 86_400
 
 # A released entry never changes: a new schema is a new entry. `user_version` counts those applied.
@@ -60,7 +61,7 @@ class Ledger:
         files.make_private_folder(self._path.parent)
         if not self._path.exists():
             self._path.touch(mode=0o600)
-        self._database = database = sqlite3.connect(self._path, timeout=2)
+        self._database = database = sqlite3.connect(self._path, timeout=LOCK_WAIT_SECONDS)
         database.execute("PRAGMA journal_mode = WAL")
         database.execute("PRAGMA synchronous = NORMAL")
         with database:
