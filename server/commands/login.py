@@ -2,27 +2,34 @@
 
 import asyncio
 import contextlib
+import os
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
-from typing import Annotated
-
-from cyclopts import Parameter
+from typing import NoReturn
 
 from server import terminal
 from server.commands.models import run_discovery
-from translate.config import CliProvider, CodexSubscription, KeyedProvider
+from translate.claude import errors as claude_errors
+from translate.claude import launch as claude
+from translate.config import ClaudeSubscription, CliProvider, CodexSubscription, KeyedProvider
+from translate.copilot import errors as copilot_errors
+from translate.copilot import launch as copilot
 from translate.failures import UserError, quoted
 from transport.home import Home
 from transport.http import Clients
 from transport.listings import store_listing
 from transport.login.account import Account, SignOut
+from transport.sessions.link import find_program
 from transport.settings import load_settings
 
 TERMS = """OpenAI lets local open-source apps use a ChatGPT Plus or Pro plan, but not as
 general API access for other tools. It has not said whether a gateway for Codex
 qualifies. Read its terms before you continue:
 https://openai.com/policies/sign-in-with-chatgpt-terms"""
+
+# What a sign-in needs in order to draw on the terminal and open a browser.
+_DESKTOP = ("TERM", "COLORTERM", "BROWSER", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_CURRENT_DESKTOP")
 
 _SIGNED_OUT = {
     SignOut.NOT_SIGNED_IN: "Not signed in.",
@@ -31,7 +38,7 @@ _SIGNED_OUT = {
 }
 
 
-def login(provider_id: str, /, *, no_browser: Annotated[bool, Parameter(negative=())] = False) -> None:
+def login(provider_id: str, /, *, no_browser: bool = False) -> None:
     """Sign in to a plan. For Claude and Copilot, this runs that CLI's own sign-in.
 
     Parameters
@@ -44,7 +51,7 @@ def login(provider_id: str, /, *, no_browser: Annotated[bool, Parameter(negative
     home = Home.locate()
     provider = _plan(home, provider_id)
     if not isinstance(provider, CodexSubscription):
-        raise UserError("Sign in with this provider's own CLI.")
+        _hand_over(home, provider)
     terminal.say(f"{TERMS}\n")
     asyncio.run(_sign_in(home, provider_id, provider, opens_browser=not no_browser))
     terminal.say("Signed in.")
@@ -52,7 +59,7 @@ def login(provider_id: str, /, *, no_browser: Annotated[bool, Parameter(negative
         terminal.warn(f"The login is saved. To ask for its models again, run `gateway discover {provider_id}`.")
 
 
-def logout(provider_id: str, /, *, forget: Annotated[bool, Parameter(negative=())] = False) -> None:
+def logout(provider_id: str, /, *, forget: bool = False) -> None:
     """Sign out of a ChatGPT plan: delete its tokens, and have them revoked.
 
     Parameters
@@ -84,6 +91,17 @@ def _plan(home: Home, provider_id: str) -> CodexSubscription | CliProvider:
     if isinstance(provider, KeyedProvider):
         raise UserError(f"{quoted(provider_id)} has no sign-in. Its key comes from apiKeyEnv or apiKeyFile.")
     return provider
+
+
+def _hand_over(home: Home, provider: CliProvider) -> NoReturn:
+    """The CLI gets the environment of its sessions, so that the login lands where they look for it."""
+    is_claude = isinstance(provider, ClaudeSubscription)
+    env = (claude if is_claude else copilot).environment(os.environ, provider)
+    program = find_program(provider.command, env, home)
+    if program is None:
+        raise (claude_errors if is_claude else copilot_errors).missing()
+    words = ["auth", "login"] if is_claude else ["login"]
+    os.execve(program, [program, *words], {name: os.environ[name] for name in _DESKTOP if name in os.environ} | env)
 
 
 async def _sign_in(home: Home, provider_id: str, provider: CodexSubscription, *, opens_browser: bool) -> None:
