@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from collections.abc import Sequence
 
 from cyclopts import App, Parameter
 
@@ -40,17 +41,23 @@ def _usage_error(error: Exception) -> object:
     return styled(f"gateway: {error} See --help.")
 
 
-def build_app() -> App:
+def build_app(words: Sequence[str]) -> App:
     app = App(
         name="gateway",
         help="Use OpenAI's Codex with the models you already have.\n\nTo begin, run `gateway codex`.",
         version=_version,
-        default_parameter=Parameter(negative=()),
+        default_parameter=Parameter(negative=(), show_default=False),
+        help_format="markdown" if sys.stdout.isatty() else "plaintext",
         help_formatter="default" if sys.stdout.isatty() else "plain",
         error_formatter=_usage_error,
     )
     for position, (name, (place, summary)) in enumerate(COMMANDS.items()):
-        app.command(f"server.commands.{place}", name=name, help=summary, sort_key=position)
+        is_chosen = name in words[:1]  # The summary would take the place of its own, longer help.
+        app.command(f"server.commands.{place}", name=name, help=None if is_chosen else summary, sort_key=position)
+    if {"-h", "--help"}.intersection(words):
+        from server.terminal import console
+
+        app.console = console()
     return app
 
 
@@ -62,7 +69,7 @@ def main() -> None:
             from server.commands.codex import codex
 
             codex(*sys.argv[2:])
-        build_app()(sys.argv[1:])
+        build_app(sys.argv[1:])(sys.argv[1:])
     except (UserError, Failure) as error:
         sys.exit(f"gateway: {error}")
     except BrokenPipeError:

@@ -26,7 +26,7 @@ def styled(text: object, style: str = "") -> Text:
 
 
 def say(text: object = "", style: str = "") -> None:
-    _console().print(styled(text, style), soft_wrap=True)
+    console().print(styled(text, style), soft_wrap=True)
 
 
 def warn(text: object) -> None:
@@ -41,9 +41,9 @@ def table(
         grid.add_column(column, justify="right" if column in numeric else "left", overflow="fold")
     for row in rows:
         grid.add_row(*map(styled, row))
-    console = _console()
-    with console.capture() as drawn:
-        console.print(grid)
+    canvas = console()
+    with canvas.capture() as drawn:
+        canvas.print(grid)
     print("\n".join(line.rstrip() for line in drawn.get().splitlines()), flush=True)
 
 
@@ -73,5 +73,5 @@ def progress(what: str) -> Iterator[None]:
         yield
 
 
-def _console() -> Console:
+def console() -> Console:
     return Console(width=None if sys.stdout.isatty() else _PIPE_WIDTH, highlight=False)

@@ -11,7 +11,7 @@ from transport import codex_files, instance, service
 from transport.home import Home
 from transport.settings import load_settings
 
-app = App(name="service")
+app = App(name="service", help="Keep the server running in the background, as plain `codex` needs.")
 
 
 @app.command

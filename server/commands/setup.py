@@ -21,7 +21,7 @@ from transport.home import Home
 from transport.listings import load_listings
 from transport.settings import load_settings
 
-app = App(name="setup")
+app = App(name="setup", help="Change another program's settings, so that it uses the gateway from now on.")
 
 
 @app.command

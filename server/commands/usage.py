@@ -23,9 +23,9 @@ def usage(*, by: Grouping = "day", days: int = 7, json: bool = False) -> None:
     Parameters
     ----------
     by
-        What each row stands for.
+        What each row stands for: by default, a day.
     days
-        How many days to cover, today included.
+        How many days to cover, today included. The default is 7.
     json
         Print every row and every cache miss as JSON, with exact numbers.
     """
