@@ -45,7 +45,7 @@ def _npm(what: str, folder: Path, *packages: str) -> None:
     def install() -> None:
         if shutil.which("npm") is None:
             sys.exit(f"Installing {what} needs npm. Install Node.js first.")
-        quiet = ("--no-package-lock", "--no-audit", "--no-fund", "--loglevel=error")
+        quiet = ("--no-package-lock", "--no-audit", "--no-fund", "--no-update-notifier", "--loglevel=error")
         _run("npm", "install", *quiet, "--prefix", folder, *packages)
 
     _unless_done(what, folder / "node_modules" / ".installed", [CLIS / "package.json"], install)

@@ -1,15 +1,20 @@
-"""Trying a provider before anything about it is stored."""
+"""Trying providers from a command, apart from any running server."""
 
 import asyncio
+import contextlib
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 from translate.config_file import parse_provider
+from translate.failures import Failure
 from translate.jsontext import Json
 from translate.models import Listing
 from translate.routing import source_of
+from translate.status import ProviderStatus
 from transport import files
 from transport.home import Home
+from transport.registry import Registry
 from transport.upstreams import Upstreams
 
 
@@ -27,3 +32,23 @@ def try_provider(home: Home, provider_id: str, table: Json, key: str | None) -> 
     with tempfile.NamedTemporaryFile(dir=files.make_private_folder(home.keys), prefix=".trial.") as file:
         Path(file.name).write_text(key)
         return asyncio.run(discover(table | {"apiKeyFile": file.name}))
+
+
+def try_again(home: Home, provider_ids: Iterable[str]) -> list[ProviderStatus]:
+    """Store the models of those that now answer, and return those that still fail."""
+
+    async def discover() -> list[ProviderStatus]:
+        async with Upstreams(home) as upstreams:
+            registry = Registry(upstreams)
+            await discover_quietly(registry, provider_ids)
+            return [entry for entry in registry.provider_statuses() if entry.problem]
+
+    return asyncio.run(discover())
+
+
+async def discover_quietly(registry: Registry, provider_ids: Iterable[str]) -> None:
+    async def ask(provider_id: str) -> None:
+        with contextlib.suppress(Failure):  # The registry keeps it.
+            await registry.discover(provider_id, may_refresh=False)
+
+    await asyncio.gather(*map(ask, provider_ids))

@@ -1,7 +1,6 @@
 """The facts for `gateway doctor`. Gathering them runs no inference and refreshes no login."""
 
 import asyncio
-import contextlib
 import os
 import re
 import shutil
@@ -14,10 +13,11 @@ from translate import codex_setup, doctor, jsontext
 from translate.catalog import render_catalog
 from translate.config import ClaudeSubscription, CliProvider, Config, KeyedProvider
 from translate.doctor import Finding
-from translate.failures import Failure, UserError
+from translate.failures import UserError
 from translate.jsontext import Json
 from translate.routing import Directory
 from transport import codex_files, instance, service
+from transport.adding import discover_quietly
 from transport.codex import CodexFacts, ask_codex
 from transport.home import Home
 from transport.ledger import read_records
@@ -35,7 +35,9 @@ async def examine(home: Home) -> list[Finding]:
         except UserError as error:
             return [Finding("problem", "settings", "Nothing else can be checked until this is fixed.", str(error))]
         config = registry.settings.config
-        codex, clis, _ = await asyncio.gather(upstreams.codex.facts(), _cli_versions(home, config), _discover(registry))
+        codex, clis, _ = await asyncio.gather(
+            upstreams.codex.facts(), _cli_versions(home, config), discover_quietly(registry, config.providers)
+        )
     directory, unreadable = registry.directory, []
     settings: Json = {}
     status = None
@@ -64,14 +66,6 @@ async def examine(home: Home) -> list[Finding]:
         *doctor.codex_config(settings, codex_files.provider_table(home, config.port), directory, os.environ),
         *_recent_failures(home),
     ]
-
-
-async def _discover(registry: Registry) -> None:
-    async def ask(provider_id: str) -> None:
-        with contextlib.suppress(Failure):  # The registry keeps it.
-            await registry.discover(provider_id, may_refresh=False)
-
-    await asyncio.gather(*map(ask, registry.settings.config.providers))
 
 
 async def _cli_versions(home: Home, config: Config) -> list[Finding]:

@@ -76,7 +76,10 @@ class Registry:
             self._reload_config()
         if (stamp := files.stamp(self._home.models_file)) != self._listings_stamp:
             self._listings_stamp = stamp
-            self._listings |= load_listings(self._home)
+            for provider_id, listing in load_listings(self._home).items():
+                if listing != self._listings.get(provider_id):  # A command has reached it since.
+                    self._listings[provider_id] = listing
+                    self.problems.pop(provider_id, None)
             self._rebuild()
 
     def start_due_discoveries(self) -> None:

@@ -4,6 +4,8 @@ import os
 import shutil
 import sys
 import time
+from collections.abc import Sequence
+from typing import NoReturn
 
 from server import terminal
 from server.advice import NO_CODEX, NOTHING_FOUND
@@ -11,8 +13,9 @@ from translate import codex_settings
 from translate.config import Config
 from translate.failures import UserError, quoted
 from translate.jsontext import Json
+from translate.presets import CLI_PRESETS
 from translate.routing import Directory
-from translate.status import Status
+from translate.status import ProviderStatus
 from translate.turn import Target
 from transport import codex_files, instance
 from transport.home import Home
@@ -43,8 +46,7 @@ def _arguments_for_gateway(arguments: tuple[str, ...]) -> list[str]:
     saved = codex_files.read_toml(codex_files.profile_file()).get("model")
     asked = codex_settings.chosen_model(arguments)
     with terminal.progress("Starting the gateway and finding models"):
-        ensure_server(home, config)
-        target = wait_for_model(home, config, asked or saved)
+        target = wait_for_model(home, config, asked or saved, was_running=ensure_server(home, config))
     provider, model = codex_files.provider_table(home, config.port), codex_settings.model_settings(target)
     profile = codex_files.update_profile(provider, {} if asked else model)
     overrides: Json = {}
@@ -69,8 +71,8 @@ def _effort_for(target: Target, saved_effort: object) -> Json:
     return {key: value for key, value in codex_settings.model_settings(target).items() if key != "model"}
 
 
-def ensure_server(home: Home, config: Config) -> None:
-    """A lingering server that nobody uses is replaced if it lacks this shell's keys, or is an older version."""
+def ensure_server(home: Home, config: Config) -> bool:
+    """Return whether it was running. One that lingers unused is replaced if it is older or lacks this shell's keys."""
     status = instance.server_status(home, config.port)
     if status and status.on_demand and status.environment != instance.environment_digest(config):
         if instance.has_clients(home):
@@ -80,21 +82,32 @@ def ensure_server(home: Home, config: Config) -> None:
             status = None
     if status is None:
         instance.start_server(home, config.port)
+    return status is not None
 
 
-def wait_for_model(home: Home, config: Config, wanted: str | None) -> Target:
+def wait_for_model(home: Home, config: Config, wanted: str | None, *, was_running: bool) -> Target:
     """Return the wanted model once it is listed. When discovery has ended, any that routes will do, or the default."""
+    name = wanted or config.default_model or ""
     while True:
         status = instance.server_status(home, config.port) or instance.start_server(home, config.port)
         directory = Directory(config, load_listings(home))
-        target = directory.find(wanted or config.default_model or "")
-        if target and target.provider_id in directory.discovered:
+        if (target := directory.find(name)) and target.provider_id in directory.discovered:
             return target
         if not status.discovering:
-            return target or directory.default() or _give_up(status)
+            break
         time.sleep(instance.POLL_SECONDS)
+    failed = [entry for entry in status.providers if entry.problem and entry.id in config.providers]
+    if was_running and failed:  # The user may have signed in, or started a server, since it last looked.
+        from transport.adding import try_again
+
+        failed = try_again(home, [entry.id for entry in failed])
+        directory = Directory(config, load_listings(home))
+    return directory.find(name) or directory.default() or _give_up(failed)
 
 
-def _give_up(status: Status) -> Target:
-    problems = [f"  {entry.id}: {entry.problem}" for entry in status.providers if entry.problem and not entry.guessed]
-    raise UserError("\n".join(["No provider has listed a model.", *problems]) if problems else NOTHING_FOUND)
+def _give_up(failed: Sequence[ProviderStatus]) -> NoReturn:
+    """That nothing listens on a usual port is no news, but why an installed CLI will not serve is."""
+    reasons = [f"  {entry.id}: {entry.problem}" for entry in failed if not entry.guessed or entry.id in CLI_PRESETS]
+    if not reasons:
+        raise UserError(NOTHING_FOUND)
+    raise UserError("\n".join(["No provider has listed a model.", *reasons, "For other providers: gateway add"]))
