@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
 from translate.jsontext import Json
+
+_LARGEST_COUNT = 10**12
 
 
 class TextStart(Struct, frozen=True):
@@ -63,6 +66,13 @@ class Usage(Struct, frozen=True):
     output_tokens: int = 0
     reasoning_tokens: int = 0
     credits: float | None = None
+
+    def __post_init__(self) -> None:
+        """An absurd count is taken as unknown: Codex would repeat the request, and the ledger would lose its row."""
+        for name in ("input_tokens", "cached_tokens", "cache_write_tokens", "output_tokens", "reasoning_tokens"):
+            if not 0 <= getattr(self, name) <= _LARGEST_COUNT:
+                force_setattr(self, name, 0)
+        force_setattr(self, "input_tokens", max(self.input_tokens, self.cached_tokens))
 
 
 class Finished(Struct, frozen=True):

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 from typing import Any, TypeVar
 
 import msgspec
@@ -34,6 +35,13 @@ def decode(decoder: "msgspec.json.Decoder[T]", data: bytes | bytearray) -> T:
         if isinstance(error, msgspec.ValidationError):
             raise
         return decoder.decode(_SURROGATES.sub(lambda match: rb"\ufffd" if match[1] else match[0], data))
+
+
+def check_encoding(values: Iterable[object]) -> None:
+    """Raise if one of the values is raw JSON that is not UTF-8, which msgspec does not notice while it skips."""
+    for value in values:
+        if isinstance(value, msgspec.Raw):
+            bytes(value).decode()
 
 
 def is_object(text: str) -> bool:

@@ -163,6 +163,7 @@ class MessageReader:
                 self.blocks.append(wire.ToolUse(call.call_id, call.name, Raw(call.input or "{}")))
                 earlier, self._newest_call = self._newest_call, [call]
                 return earlier
+        self.blocks.append(wire.Text(""))  # It cannot go back, and so neither can thinking that is bound to it.
         return ()
 
     def _close_thinking(self, block: wire.Thinking | wire.RedactedThinking, *, is_signed: bool) -> Sequence[Event]:

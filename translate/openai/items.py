@@ -93,6 +93,7 @@ class InputRenderer:
         self._rendered += self._reasoning
         self._reasoning = []
         item |= {key: value for key, value in raw.items() if key not in _NOT_FORWARDED}
+        jsontext.check_encoding(item.values())
         pattern = rf'"{_ID_PREFIXES.get(item["type"])}_[\w-]{{1,60}}"'.encode()
         if self._keeps_ids and "id" in raw and re.fullmatch(pattern, bytes(raw["id"])):
             item["id"] = raw["id"]

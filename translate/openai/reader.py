@@ -23,7 +23,7 @@ from translate.events import (
 from translate.failures import Failure
 from translate.jsontext import Json
 from translate.openai.items import State
-from translate.openai.tools import callers_namespace
+from translate.openai.tools import Naming
 from translate.seal import Seal
 
 _INCOMPLETE = {"max_output_tokens": failures.truncated, "content_filter": failures.refused}
@@ -95,14 +95,14 @@ class ResponsesReader:
         self,
         seal: Seal,
         classify: Callable[[upstream_errors.UpstreamError], Failure],
+        naming: Naming,
         *,
-        passes_ids: bool,
         output_limit: int | None,
     ) -> None:
         self.usage = Usage()
         self._seal = seal
         self._classify = classify
-        self._passes_ids = passes_ids
+        self._naming = naming
         self._output_limit = output_limit
         self._text: list[str] | None = None
         self._raw_reasoning: list[str] = []
@@ -180,9 +180,10 @@ class ResponsesReader:
             return self._message_done(item, self._passed_on(raw))
         if item.type == "reasoning":
             return self._reasoning_done(item)
-        is_custom, namespace = item.type == "custom_tool_call", callers_namespace(item.namespace)
+        is_custom = item.type == "custom_tool_call"
+        namespace, name = self._naming.callers_key(item.namespace, item.name or "")
         text = (item.input if is_custom else item.arguments) or ""
-        return [CallMade(item.call_id or "", item.name or "", text, namespace, is_custom, self._passed_on(raw))]
+        return [CallMade(item.call_id or "", name, text, namespace, is_custom, self._passed_on(raw))]
 
     def _message_done(self, item: _Item, fields: Json) -> list[Event]:
         parts = item.content or []
@@ -214,8 +215,7 @@ class ResponsesReader:
 
     def _passed_on(self, raw: Json) -> Json:
         unknown = {key: value for key, value in raw.items() if key not in _Item.__struct_fields__}
-        has_id = self._passes_ids and raw.get("id") and isinstance(raw["id"], str)
-        return unknown | ({"id": raw["id"]} if has_id else {})
+        return unknown if self._naming.toolbox else unknown | {"id": raw.get("id")}
 
 
 def _usage(counts: _Counts) -> Usage:

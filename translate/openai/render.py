@@ -17,6 +17,7 @@ from translate.openai import plain, plan_errors
 from translate.openai.items import InputRenderer, RawItem, user_message
 from translate.openai.reader import ResponsesReader
 from translate.openai.tools import Naming
+from translate.responses.decode import describe_unreadable
 from translate.responses.tools import WEB_SEARCH_TYPES, flatten
 from translate.responses.validate import serves_web_search
 from translate.seal import Seal
@@ -39,6 +40,14 @@ _text = msgspec.json.Decoder(str)
 
 
 def render(turn: Turn, provider: ResponsesApi | CodexSubscription, access: Access) -> Exchange:
+    """Validation has skipped the fields that it does not know, so they are read here for the first time."""
+    try:
+        return _render(turn, provider, access)
+    except jsontext.UNREADABLE as error:
+        raise describe_unreadable(error) from None
+
+
+def _render(turn: Turn, provider: ResponsesApi | CodexSubscription, access: Access) -> Exchange:
     conversation, is_plan = turn.conversation, isinstance(provider, CodexSubscription)
     toolbox = Toolbox(conversation.tools.values()) if plain.is_plain(turn.target) else None
     naming = Naming(conversation.tools, toolbox, wraps=is_plan)
@@ -57,13 +66,14 @@ def render(turn: Turn, provider: ResponsesApi | CodexSubscription, access: Acces
     }
     left_out = _REFUSED_BY_PLAN if is_plan else _NEVER_SENT
     body = {key: value for key, value in (given | changed).items() if key not in left_out and value is not None}
+    jsontext.check_encoding(body.values())
     classify = partial(plan_errors.classify, turn.target.provider_id) if is_plan else upstream_errors.classify
     output_limit = None if is_plan else conversation.options.max_output_tokens
     return Exchange(
         url=f"{provider.base_url}/responses",
         headers=access.bearer | (_plan_headers(turn.thread, seal) if is_plan else {}),
         body=jsontext.encode(body),
-        reader=ResponsesReader(seal, classify, passes_ids=toolbox is None, output_limit=output_limit),
+        reader=ResponsesReader(seal, classify, naming, output_limit=output_limit),
         toolbox=toolbox,
         classify=classify,
         relay=lambda headers: _relayed(headers, seal) if is_plan else {},
@@ -81,8 +91,11 @@ def _options(turn: Turn, given: Mapping[str, Raw]) -> Json:
         "effort": _effort(options.effort, turn.target),
         "summary": None if options.summary == "none" else options.summary,
     }
-    cache_key = _decoded(given, "prompt_cache_key")
+    cache_key, text = _decoded(given, "prompt_cache_key"), _decoded(given, "text")
+    if options.output_format and options.output_format.schema is not None:
+        text["format"]["name"] = options.output_format.name  # The API has no default for it.
     return {
+        "text": text,
         "service_tier": options.tier,
         "reasoning": {key: value for key, value in reasoning.items() if value is not None} or None,
         "prompt_cache_key": jsontext.digest(cache_key, 32) if len(cache_key or "") > _MAX_CACHE_KEY else cache_key,

@@ -5,22 +5,18 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from translate import schemas
+from translate import jsontext, schemas
 from translate.conversation import Call, Tool, ToolChoice, ToolKey
 from translate.jsontext import Json
 from translate.responses.tools import namespace_of
 from translate.tools import Toolbox, valid_arguments
 
 TOP_LEVEL = "functions"
-_LONGEST_NAME = 128
+_is_legal = re.compile(r"[a-zA-Z0-9_-]{1,128}").fullmatch
 
 # OpenAI reserves this namespace for a schema whose messages only its own service can read.
 _RENAMED = {"collaboration": "agent_collaboration"}
-_RESTORED = {sent: original for original, sent in _RENAMED.items()}
-
-
-def callers_namespace(sent: str | None) -> str | None:
-    return namespace_of(_RESTORED.get(sent or "", sent))
+_RENAMED |= {taken: f"{taken}_{jsontext.digest(taken, 8)}" for taken in _RENAMED.values()}
 
 
 class Naming(Struct, frozen=True):
@@ -65,25 +61,30 @@ class Naming(Struct, frozen=True):
         ]
         return entries[0] if choice.forced_tool else {"type": "allowed_tools", "mode": choice.mode, "tools": entries}
 
+    def callers_key(self, namespace: str | None, name: str) -> ToolKey:
+        """Undo the renaming of a tool that the model has called."""
+        sent = namespace_of(namespace), name
+        declared = () if self.toolbox else self.tools
+        return next((key for key in declared if (namespace_of(self._namespace(key[0])), _legal(key[1])) == sent), sent)
+
     def _name(self, key: ToolKey) -> Json:
         if self.toolbox:
             return {"name": self.toolbox.name_of(key)}
-        namespace, name = self._namespace(key[0]), key[1]
-        if key not in self.tools:  # A model may once have made this name up, and the history has it for good.
-            namespace, name = namespace and _legal(namespace), _legal(name)
-        return {"name": name} | ({"namespace": namespace} if namespace else {})
+        namespace = self._namespace(key[0])
+        return {"name": _legal(key[1])} | ({"namespace": namespace} if namespace else {})
 
     def _namespace(self, namespace: str | None) -> str | None:
-        return _RENAMED.get(namespace, namespace) if namespace else TOP_LEVEL if self.wraps else None
+        return _RENAMED.get(namespace, _legal(namespace)) if namespace else TOP_LEVEL if self.wraps else None
 
 
 def _declaration(tool: Tool) -> Json:
     """A deferred tool would need the search that no route serves."""
     declaration = {key: value for key, value in tool.declaration.items() if key != "defer_loading"}
+    declaration["name"] = _legal(tool.name)
     if tool.parameters is not None:
         declaration["parameters"] = schemas.object_schema(tool.parameters)
     return declaration
 
 
 def _legal(name: str) -> str:
-    return re.sub(r"[^a-zA-Z0-9_-]", "_", name)[:_LONGEST_NAME]
+    return name if _is_legal(name) else f"{re.sub(r'[^a-zA-Z0-9_-]', '_', name)[:64]}_{jsontext.digest(name, 8)}"

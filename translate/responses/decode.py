@@ -42,7 +42,7 @@ def decode_request(body: bytes | bytearray) -> wire.Request:
     except msgspec.ValidationError as error:
         raise Malformed(_decode_head(body), failures.invalid(f"The request is malformed: {error}.")) from None
     except jsontext.UNREADABLE as error:
-        raise _describe(error) from None
+        raise describe_unreadable(error) from None
 
 
 def _count_values(body: bytes | bytearray) -> int:
@@ -59,15 +59,15 @@ def _decode_head(body: bytes | bytearray) -> wire.Request:
     try:
         head = jsontext.decode(_head, body)
     except jsontext.UNREADABLE as error:
-        raise _describe(error) from None
+        raise describe_unreadable(error) from None
     return wire.Request(head.model if isinstance(head.model, str) else "", stream=head.stream is True)
 
 
-def _describe(error: Exception) -> Failure:
+def describe_unreadable(error: Exception) -> Failure:
     match error:
         case RecursionError():
             return unreadable("is nested too deeply")
-        case msgspec.ValidationError():
+        case msgspec.ValidationError() if str(error).startswith("Expected"):
             return unreadable("is not a JSON object")
         case _:
             return unreadable(f"is not valid JSON: {error}")

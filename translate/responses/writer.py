@@ -105,8 +105,10 @@ class Writer:
         self._event(f"response.{status}", response=self.response)
 
     def _open(self, id_prefix: str, item: Json) -> None:
-        index = len(self._output)
-        self._item = {"id": f"{id_prefix}_{self.response['id'].removeprefix('resp_')}{index:02x}"} | item
+        index, item_id = len(self._output), item.get("id")
+        if not (item_id and isinstance(item_id, str)) or any(item_id == earlier["id"] for earlier in self._output):
+            item_id = f"{id_prefix}_{self.response['id'].removeprefix('resp_')}{index:02x}"
+        self._item = {"id": item_id} | item | {"id": item_id}
         self._place = {"item_id": self._item["id"], "output_index": index}
         self.open_type = item["type"]
         self._event("response.output_item.added", output_index=index, item=self._item)
