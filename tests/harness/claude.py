@@ -41,7 +41,7 @@ class ClaudeCli:
         return {
             "type": "claude-subscription",
             "command": str(self.command),
-            "env": env or {},
+            "env": {"CLAUDE_CONFIG_DIR": str(self.config), **(env or {})},
             "claudeSessions": sessions,
         }
 

@@ -23,7 +23,8 @@ def too_old(oldest: str) -> Failure:
 
 
 def signed_out() -> Failure:
-    return Failure(Code.LOGIN_REQUIRED, "Claude Code is not signed in to a Claude plan. Run `claude auth login`.")
+    advice = "Run `claude auth login`, or `gateway login ID` for a provider with its own `env` or `command`."
+    return Failure(Code.LOGIN_REQUIRED, f"Claude Code is not signed in to a Claude plan. {advice}")
 
 
 def would_bill_a_key() -> Failure:
@@ -86,7 +87,9 @@ def of_turn(error: Assistant | None, result: TurnResult, rejection: LimitInfo | 
         if sign in _VERDICTS:
             return _with_code(_VERDICTS[sign](), sign)
     if said.api_error == "usage_limit_reached" or (rejection and (kind == "rate_limit" or status == 429)):
-        return _with_code(_limit_reached(rejection or LimitInfo(), local), "usage_limit_reached")
+        # The CLI does not repeat a report that an earlier request of the session has had.
+        attached = error.api_error_params.rate_limit_info if error and error.api_error_params else None
+        return _with_code(_limit_reached(rejection or attached or LimitInfo(), local), "usage_limit_reached")
     if kind == "rate_limit":
         return _with_code(failures.throttled(), kind)
     prose = f"{result.result} {result.errors}"[:4000]

@@ -17,6 +17,22 @@ class Stream(Struct, tag="stream_event", gc=False):
     event: StreamEvent
 
 
+class Window(Struct, rename="camel"):
+    utilization: float | None = None
+    resets_at: float | None = None
+
+
+class LimitInfo(Window, rename="camel"):
+    status: str | None = None
+    rate_limit_type: str | None = None
+    is_using_overage: bool = False
+    unified_windows: dict[str, Window | None] | None = None
+
+
+class ErrorFacts(Struct):
+    rate_limit_info: LimitInfo | None = None
+
+
 class Assistant(Struct, tag="assistant"):
     """Repeats a block that has ended, or reports an error."""
 
@@ -25,6 +41,7 @@ class Assistant(Struct, tag="assistant"):
     api_error: str | None = None
     api_error_type: str | None = None
     api_error_status: int | None = None
+    api_error_params: ErrorFacts | None = None
 
 
 class User(Struct, tag="user"):
@@ -37,18 +54,6 @@ class System(Struct, tag="system"):
     subtype: str = ""
     status: Any = None
     tools: Any = None
-
-
-class Window(Struct, rename="camel"):
-    utilization: float | None = None
-    resets_at: float | None = None
-
-
-class LimitInfo(Window, rename="camel"):
-    status: str | None = None
-    rate_limit_type: str | None = None
-    is_using_overage: bool = False
-    unified_windows: dict[str, Window | None] | None = None
 
 
 class RateLimit(Struct, tag="rate_limit_event"):

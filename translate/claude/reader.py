@@ -55,6 +55,11 @@ class ClaudeReader:
     def has_calls(self) -> bool:
         return self._message.has_calls
 
+    @property
+    def is_quiet_after_failure(self) -> bool:
+        """The CLI would have the model correct a bad call."""
+        return self.is_quiet and not self.has_calls
+
     def read(self, line: Line) -> Sequence[Event]:
         match line:
             case Stream(event):
@@ -68,6 +73,7 @@ class ClaudeReader:
             case RateLimit(info) if plan_limits.is_rejection(info):
                 self._rejection = info
             case User(is_synthetic=True) if self._has_started:
+                self.is_quiet = False
                 raise self._message.stop_failure() or failures.incomplete()
             case System(subtype="api_retry") if self._has_output:
                 raise failures.disconnected()
@@ -80,6 +86,7 @@ class ClaudeReader:
             case "content_block_delta":
                 pass
             case "message_start" if self._has_output:
+                self.is_quiet = False
                 raise failures.disconnected()
             case "message_start":
                 self._message, self._has_started = MessageReader(), True
@@ -102,7 +109,7 @@ class ClaudeReader:
             return self._finish([call for call in message.last_calls() if jsontext.is_object(call.input)])
         if failure := message.stop_failure():
             raise failure
-        has_text = any(isinstance(block, wire.Text) and not is_blank(block.text) for block in message.blocks)
+        has_text = any(map(_is_visible_text, message.blocks))
         self.is_quiet = self.has_calls or has_text
         awaits_result = self._script.live_thread or self._script.options.tier == PRIORITY
         return () if has_text and awaits_result and not self.has_calls else self._finish(message.last_calls())
@@ -125,6 +132,11 @@ class ClaudeReader:
         for function in self._script.toolbox.functions:
             if function.name not in offered:
                 raise errors.tool_dropped(function.tool.name)
+
+
+def _is_visible_text(block: wire.Block) -> bool:
+    """To the CLI, as to all JavaScript, a byte-order mark is white space."""
+    return isinstance(block, wire.Text) and not is_blank(block.text.replace("\ufeff", ""))
 
 
 def _is_whole_call(block: wire.Block) -> bool:

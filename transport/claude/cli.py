@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import os
 from collections.abc import Callable
+from pathlib import Path
 
 from translate.claude import PROGRAM, errors, handshake, launch, lines
 from translate.claude.lines import ControlRequest, ControlResponse, Line, Outcome
@@ -13,6 +14,7 @@ from translate.failures import Failure
 from translate.jsontext import Json
 from translate.sessions import refusals
 from translate.sessions.script import Script
+from transport.claude import roster
 from transport.home import Home
 from transport.programs import output_of
 from transport.sessions.link import START_SECONDS, Link, find_program
@@ -27,15 +29,19 @@ class ClaudeCli:
         self._home = home
         self._observe = observe
         self._numbers = itertools.count(1)
+        self._config_folder: Path | None = None
 
     async def start(self, provider: CliProvider, script: Script | None = None) -> handshake.Greeting:
         env = launch.environment(os.environ, provider, script)
         program = find_program(provider.command, env, self._home)
         if program is None:
             raise errors.missing()
+        self._config_folder = roster.config_folder(env)
         try:
             async with asyncio.timeout(START_SECONDS):
-                await self.link.start([program, *self._arguments(script)], env)
+                # The CLI would leave a folder of logs in the user's cache for each session.
+                private_cache = {"XDG_CACHE_HOME": str(self.link.folder.subfolder("cache"))}
+                await self.link.start([program, *self._arguments(script)], env | private_cache)
                 greeting = handshake.read_greeting(await self.ask(handshake.INITIALIZE))
         except (OSError, TimeoutError, Failure) as error:
             self.link.process.kill()
@@ -73,11 +79,13 @@ class ClaudeCli:
             self._observe(line)
 
     async def close(self) -> None:
-        """A CLI that is killed leaves a file in its own configuration folder, so it is asked first."""
+        """The CLI is asked first, because it may be writing its settings or its login."""
         try:
             await self.link.process.terminate()
         finally:
             await self.link.close()
+            if self._config_folder:
+                roster.strike_ended(self._config_folder, self._home.sessions)
 
     def _arguments(self, script: Script | None) -> list[str]:
         if script is None:

@@ -52,7 +52,7 @@ class ClaudeSession:
         try:
             await self._cli.link.stream(handle, sink)
         except Failure:
-            self._settle(is_quiet=reader.is_quiet and not reader.has_calls)  # The CLI would correct a bad call.
+            self._settle(is_quiet=reader.is_quiet_after_failure)
             raise
         finally:
             reply.usage = reader.usage
@@ -72,8 +72,7 @@ class ClaudeSession:
         return self._is_quiet
 
     async def watch(self) -> None:
-        while not is_unasked_work(await self._cli.receive()):
-            pass
+        await self._read_to_unasked_work()
         self._settle(is_quiet=False)
 
     async def close(self) -> None:
@@ -81,7 +80,7 @@ class ClaudeSession:
         if self._lingers:  # The plan's limits follow the message.
             with contextlib.suppress(TimeoutError, Failure):
                 async with asyncio.timeout(LINGER_SECONDS):
-                    await self._read_to_result()
+                    self._settle(is_quiet=isinstance(await self._read_to_unasked_work(), TurnResult))
         await self._cli.close()
 
     def _settle(self, *, is_quiet: bool) -> None:
@@ -110,6 +109,11 @@ class ClaudeSession:
                 if (await self._cli.ask(handshake.apply_settings(settings))).subtype == "success":
                     return
         raise refusals.delivery_failed(PROGRAM)
+
+    async def _read_to_unasked_work(self) -> Line:
+        while not is_unasked_work(line := await self._cli.receive()):
+            pass
+        return line
 
     async def _read_to_result(self) -> list[Line]:
         seen = [await self._cli.receive()]

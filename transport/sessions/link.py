@@ -55,13 +55,15 @@ class Link(Generic[M]):
         return message
 
     async def stream(self, handle: Callable[[M], None], sink: Sink) -> None:
-        """Hand over messages until the reply has ended. What arrived together reaches the caller in one write."""
+        """Hand over messages until the reply has ended. What arrived together reaches the caller in one write.
+
+        Output that the framing skips, such as a CLI's own heartbeat, does not count as a word from the upstream.
+        """
         while not sink.reply.ended:
             if (message := self._framing.next()) is None:
                 await sink.flush()
-                await self._fill()
-            else:
-                handle(message)
+                message = await self.receive()
+            handle(message)
 
     async def close(self) -> None:
         await self.process.close()

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
+from translate import failures
 from translate.config import CliProvider, Config
 from translate.failures import Failure
 from translate.sessions import seating
@@ -59,6 +60,7 @@ class Pool:
         self._entries: dict[Seat, _Entry] = {}
         self._endings: dict[tuple[str, str | None], Reason] = {}
         self._change = asyncio.Event()
+        self._is_closed = False
 
     async def serve(self, script: Script, new_session: Callable[[], Session], sink: Sink) -> None:
         entry, step = await self._place(script, new_session, sink)
@@ -93,11 +95,12 @@ class Pool:
         ]
 
     async def close(self) -> None:
+        self._is_closed = True
         await asyncio.gather(*[self._close(entry, Reason.STOPPED) for entry in self._entries.values()])
 
     async def _place(self, script: Script, new_session: Callable[[], Session], sink: Sink) -> tuple[_Entry, Step]:
-        provider_id, patience = script.turn.target.provider_id, time.monotonic() + GRACE_SECONDS
-        while True:
+        provider_id, patience = script.turn.target.provider_id, asyncio.get_running_loop().time() + GRACE_SECONDS
+        while not self._is_closed:
             seats = [seat for seat, entry in self._entries.items() if entry.provider_id == provider_id]
             match seating.next_move(script, seats):
                 case seating.Open():
@@ -115,9 +118,11 @@ class Pool:
                     await self._change.wait()
                 case seating.Refuse(failure):
                     try:
-                        await asyncio.wait_for(self._change.wait(), patience - time.monotonic())
+                        async with asyncio.timeout_at(patience):
+                            await self._change.wait()
                     except TimeoutError:
                         raise failure from None
+        raise failures.shutting_down()
 
     def _open(self, script: Script, session: Session, sink: Sink) -> _Entry:
         target, thread = script.turn.target, script.live_thread

@@ -12,7 +12,7 @@ from transport.sessions.folder import Folder
 
 WORK_FOLDER = "work"
 MAX_UNREAD_BYTES = 256 * 1024
-TERMINATE_SECONDS = 2
+TERMINATE_SECONDS = 5  # Claude Code takes up to 2 to finish renewing its login, which a kill could lose.
 # After the exit, a process outside the group may still hold the output open.
 SILENCE_SECONDS = 0.5
 DRAIN_SECONDS = 5
