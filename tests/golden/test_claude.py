@@ -1,0 +1,166 @@
+"""The Claude Code CLI's start, its input and its output. fixtures/README.md describes the files."""
+
+import json
+import shlex
+from datetime import timedelta, timezone
+
+import msgspec
+
+from tests.golden import caller
+from tests.golden.cases import each_case, one_line
+from tests.golden.inputs import NOW
+from tests.golden.turns import changed, decoded, turn_of
+from translate import jsontext, pipeline
+from translate.claude import PROGRAM, handshake, launch, lines, plan_limits, prompt
+from translate.claude.reader import ClaudeReader, is_unasked_work, survives_interrupt
+from translate.claude.tool_server import ToolServer
+from translate.conversation import Result
+from translate.failures import Failure
+from translate.sessions import blocks, refusals
+from translate.sessions.continuation import Reason, held_after, next_step, seed
+
+HOST_ZONE = timezone(timedelta(hours=9), "JST")
+
+
+@each_case("claude/launch")
+def test_command_line_and_environment(case, snapshot):
+    def start():
+        script, environ = script_of(case), case.json("environ.json")
+        variables = launch.environment(environ, script.provider, script)
+        if not case.owns("environ.json"):
+            variables = dict(sorted(variables.items() - launch.environment(environ, script.provider).items()))
+        command = shlex.join(launch.arguments(script, "FILE")).replace(" --", "\n--")
+        return "\n".join([command, "", *(f"{name}={value}" for name, value in variables.items())])
+
+    case.expect(snapshot, {"launch.txt": outcome_of(start)})
+
+
+@each_case("claude/prompt")
+def test_what_the_model_reads(case, snapshot):
+    script = script_of(case)
+    described = launch.describe(script.turn, script.provider)
+    system = described["system prompt"].replace(blocks.guidance(script.provider.sessions.replay_format), "…")
+    outputs = {"seed.json": {"system prompt": system, "line": json.loads(lines.user(described["message"], "ID"))}}
+    if case.owns("next.json"):
+        later = script_of(case, case.json("next.json"))
+        said = later.items[len(script.items) : len(script.items) + 1]
+        step = next_step(held_after(script, seed(script), said, interrupted=False), later)
+        outputs["next.json"] = {"starts over": step} if isinstance(step, Reason) else delivery(later, step)
+    case.expect(snapshot, outputs)
+
+
+@each_case("claude/lines")
+def test_reading_a_turn(case, snapshot):
+    output = case.bytes("cli.jsonl")
+    received = read_turn(case, output, chunk_size=len(output))
+
+    assert read_turn(case, output, chunk_size=1) == received
+    case.expect(snapshot, {"caller.txt": received})
+
+
+@each_case("claude/idle")
+def test_reading_between_requests(case, snapshot):
+    unasked = [number for number, line in enumerate(lines_in(case.bytes("cli.jsonl")), 1) if is_unasked_work(line)]
+
+    case.expect(snapshot, {"outcome.txt": f"Lines that show unasked work: {unasked}"})
+
+
+@each_case("claude/after-interrupt")
+def test_reading_after_an_interrupt(case, snapshot):
+    survives = survives_interrupt(list(lines_in(case.bytes("cli.jsonl"))))
+
+    case.expect(snapshot, {"outcome.txt": "The session goes on." if survives else "The session ends."})
+
+
+@each_case("claude/handshake")
+def test_handshake_and_discovery(case, snapshot):
+    given = case.json("case.json")
+
+    def discover():
+        greeting = handshake.read_greeting(control_reply(given["initialize"]))
+        handshake.check_version(greeting.claude_code_version or given["--version"])
+        handshake.check_account(greeting.account)
+        return {row.model: discovered(row) for row in handshake.distinct_rows(greeting)}
+
+    def discovered(row):
+        selection = json.loads(lines.control_request("ID", handshake.apply_settings({"model": row.value})))
+        settings, window = control_reply(given["get_settings"][row.value]), given.get("windows", {}).get(row.model)
+        return {"asked": selection["request"], "found": handshake.model_info(row, settings, window)}
+
+    case.expect(snapshot, {"models.json": outcome_of(lambda: {"models": discover()})})
+
+
+@each_case("claude/tool-server")
+def test_tool_server(case, snapshot):
+    script = script_of(case)
+    server, transcript = ToolServer(script.toolbox.functions), []
+    results = {item.call_id: item for item in script.items if isinstance(item, Result)}
+    for number, step in enumerate(case.json("steps.json"), 1):
+        if "deliver" in step:
+            sent = server.deliver([results[call_id] for call_id in step["deliver"]])
+        else:
+            [asked] = lines_in(lines.control_request(f"step-{number}", step))
+            sent = server.serve(asked)
+        answers = [json.loads(line)["response"] for line in sent.splitlines()]
+        transcript.append({"step": number, "sent": answers, "calls are open": server.has_open_calls})
+    case.expect(snapshot, {"answers.json": transcript})
+
+
+def request_of(case):
+    return changed(case.json("request.json"), case.json("changes.json", {}))
+
+
+def script_of(case, later=None):
+    turn = turn_of(case, changed(request_of(case), later or {}))
+    return prompt.script_of(turn, turn.target.provider)
+
+
+def outcome_of(action):
+    try:
+        return action()
+    except Failure as failure:
+        return one_line({"final" if failure.code.final else "retryable": failure.code, "message": failure.message})
+
+
+def delivery(script, step):
+    return {
+        "settings": prompt.changed_settings(script, step),
+        "message": prompt.content(script, step),
+        "results": [result.call_id for result in step.results],
+    }
+
+
+def control_reply(response):
+    """None is a request that the CLI declined."""
+    outcome = {"subtype": "error"} if response is None else {"subtype": "success", "response": response}
+    return msgspec.json.decode(jsontext.encode(outcome), type=lines.Outcome)
+
+
+def lines_in(output, chunk_size=1 << 20):
+    framing = lines.Lines()
+    for start in range(0, len(output), chunk_size):
+        framing.feed(output[start : start + chunk_size])
+        yield from iter(framing.next, None)
+
+
+def read_turn(case, output, chunk_size):
+    """Read as a session does, and say which line was read last and what becomes of the CLI."""
+    script, reply = script_of(case), pipeline.begin_reply(decoded(request_of(case)), "0", lambda: NOW)
+    reader = ClaudeReader(script, lambda time: time.astimezone(HOST_ZONE))
+    unread, line = lines_in(output, chunk_size), None
+    reply.expect(script.turn.conversation, script.toolbox)
+    try:
+        while not reply.ended:
+            if (line := next(unread, None)) is None:
+                raise refusals.died(PROGRAM)
+            reply.accept(reader.read(line))
+    except Failure as failure:
+        reply.fail(failure)
+    reply.usage = reader.usage
+    is_quiet = reader.is_quiet_after_failure if reply.failure else reader.is_quiet
+    place = line.event.type if isinstance(line, lines.Stream) else line and line.__struct_config__.tag
+    notes = [f"Last line read: {place or 'none was left'}. The CLI is {'quiet' if is_quiet else 'killed'}."]
+    if case.folder.parent.name == "limits":
+        reports = [line.rate_limit_info for line in lines_in(output) if isinstance(line, lines.RateLimit)]
+        notes += [f"Limits: {one_line(plan_limits.limits_in(report))}" for report in reports]
+    return "\n".join([caller.transcript(reply, streams=True), "", *notes])
