@@ -3,7 +3,8 @@
 import asyncio
 import ipaddress
 import urllib.request
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
+from contextlib import aclosing
 from urllib.parse import urlsplit
 
 import aiohttp
@@ -13,24 +14,30 @@ from httpx_aiohttp import AiohttpTransport
 NETWORK_ERRORS = (httpx.HTTPError, aiohttp.ClientError, OSError)
 """aiohttp's own errors escape the adapter when a response is malformed. OSError includes TimeoutError."""
 
-USER_AGENT = "responses-gateway"
 CONNECT_SECONDS = 30
+SLICE_BYTES = 256 * 1024
+
+_HEADERS = {"user-agent": "responses-gateway", "accept-encoding": "identity"}
+_EXTENSIONS = {"timeout": {"connect": CONNECT_SECONDS}}
 
 
 class Clients:
-    """One client for each way out: direct, or through a proxy."""
+    """One transport for each way out: direct, or through a proxy.
+
+    No `httpx.AsyncClient` stands in front: its cookies and redirects are unwanted, and cost time on each request.
+    """
 
     def __init__(self) -> None:
-        self._by_proxy: dict[str | None, httpx.AsyncClient] = {}
-        self._by_url: dict[str, httpx.AsyncClient] = {}
+        self._by_proxy: dict[str | None, AiohttpTransport] = {}
+        self._by_url: dict[str, tuple[httpx.URL, AiohttpTransport]] = {}
 
-    def for_url(self, url: str) -> httpx.AsyncClient:
-        if url not in self._by_url:
-            proxy = _proxy_for(url)
-            if proxy not in self._by_proxy:
-                self._by_proxy[proxy] = _new_client(proxy)
-            self._by_url[url] = self._by_proxy[proxy]
-        return self._by_url[url]
+    async def post(self, url: str, headers: Mapping[str, str], body: bytes) -> httpx.Response:
+        """Return once the head of the response has come. The caller reads the rest and closes it."""
+        address, transport = self._route(url)
+        headers = {**_HEADERS, **headers, "content-length": str(len(body))}
+        content = body if len(body) <= SLICE_BYTES else _slices(body)
+        request = httpx.Request("POST", address, headers=headers, content=content, extensions=_EXTENSIONS)
+        return await transport.handle_async_request(request)
 
     async def fetch(
         self,
@@ -42,12 +49,29 @@ class Clients:
         seconds: float = 30,
     ) -> httpx.Response:
         """Make a small request. The adapter can hang past its own timeouts, so the deadline is kept here."""
-        async with asyncio.timeout(seconds):
-            return await self.for_url(url).request(method, url, headers=headers, data=form)
+        address, transport = self._route(url)
+        request = httpx.Request(method, address, headers={**_HEADERS, **(headers or {})}, data=form)
+        async with asyncio.timeout(seconds), aclosing(await transport.handle_async_request(request)) as response:
+            await response.aread()
+        return response
 
     async def close(self) -> None:
-        for client in self._by_proxy.values():
-            await client.aclose()
+        for transport in self._by_proxy.values():
+            await transport.aclose()
+
+    def _route(self, url: str) -> tuple[httpx.URL, AiohttpTransport]:
+        if url not in self._by_url:
+            proxy = _proxy_for(url)
+            if proxy not in self._by_proxy:
+                self._by_proxy[proxy] = _new_transport(proxy)
+            self._by_url[url] = httpx.URL(url), self._by_proxy[proxy]
+        return self._by_url[url]
+
+
+async def _slices(body: bytes) -> AsyncIterator[bytes]:
+    """httpx would keep a whole body alive until the next garbage collection."""
+    for start in range(0, len(body), SLICE_BYTES):
+        yield body[start : start + SLICE_BYTES]
 
 
 def _proxy_for(url: str) -> str | None:
@@ -68,16 +92,10 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def _new_client(proxy: str | None) -> httpx.AsyncClient:
-    transport = AiohttpTransport(
+def _new_transport(proxy: str | None) -> AiohttpTransport:
+    return AiohttpTransport(
         limits=httpx.Limits(max_connections=None, keepalive_expiry=4),  # Local servers drop idle ones at 5 s.
         proxy=httpx.Proxy(proxy) if proxy else None,
-    )
-    return httpx.AsyncClient(
-        transport=transport,
-        timeout=httpx.Timeout(None, connect=CONNECT_SECONDS),
-        headers={"user-agent": USER_AGENT, "accept-encoding": "identity"},
-        trust_env=False,
     )
 
 

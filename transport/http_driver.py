@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-from collections.abc import AsyncIterator
 
 import httpx
 import msgspec
@@ -21,7 +20,6 @@ from transport.home import Home
 from transport.http import NETWORK_ERRORS, Clients, never_connected
 from transport.plan_limits import PlanLimits
 
-SLICE_BYTES = 256 * 1024
 MAX_ERROR_BYTES = 64 * 1024
 DRAIN_SECONDS = 0.25
 LISTING_SECONDS = 20
@@ -72,13 +70,8 @@ class HttpDriver:
             raise Failure(Code.UPSTREAM_REJECTED, "The answer is not a list of models. Check the baseUrl.") from None
 
     async def _send(self, provider_id: str, exchange: Exchange) -> httpx.Response:
-        client, body = self._clients.for_url(exchange.url), exchange.body
-        headers = _STREAM_HEADERS | exchange.headers | {"content-length": str(len(body))}
-        content = body if len(body) <= SLICE_BYTES else _slices(body)
         try:
-            return await client.send(
-                client.build_request("POST", exchange.url, headers=headers, content=content), stream=True
-            )
+            return await self._clients.post(exchange.url, _STREAM_HEADERS | exchange.headers, exchange.body)
         except NETWORK_ERRORS as error:
             raise (failures.unreachable(provider_id) if never_connected(error) else failures.disconnected()) from None
 
@@ -96,12 +89,6 @@ class HttpDriver:
         if get.optional:
             return None
         raise failure
-
-
-async def _slices(body: bytes) -> AsyncIterator[bytes]:
-    """httpx would keep a whole body alive until the next garbage collection."""
-    for start in range(0, len(body), SLICE_BYTES):
-        yield body[start : start + SLICE_BYTES]
 
 
 async def _stream(response: httpx.Response, answer: pipeline.Answer, sink: Sink) -> None:

@@ -1,5 +1,7 @@
 """A conversation as tools, system blocks and messages."""
 
+from typing import cast
+
 from msgspec import Raw
 
 from translate import history
@@ -29,6 +31,7 @@ class _Builder:
         self._toolbox = toolbox
         self._seal = seal
         self._said: list[wire.Block | Bound] = []
+        self._has_thought = False
 
     def add(self, item: Item) -> None:
         if isinstance(item, Call):
@@ -42,21 +45,29 @@ class _Builder:
         elif isinstance(item, Message):
             self._add_message(item)
         elif isinstance(item, Reasoning):
-            bound = self._seal.unwrap(item.sealed, bound_decoder)
-            self._said += [bound] if bound else wire.content_blocks((history.summary_as_text(item),))
+            self._add_reasoning(item)
+
+    def _add_reasoning(self, reasoning: Reasoning) -> None:
+        if bound := self._seal.unwrap(reasoning.sealed, bound_decoder):
+            self._said.append(bound)
+            self._has_thought = True
+        else:
+            self._said += wire.content_blocks((history.summary_as_text(reasoning),))
 
     def _add_message(self, message: Message) -> None:
-        blocks: list[wire.Block] = [*wire.content_blocks(message.parts)]
+        blocks = wire.content_blocks(message.parts)
         if message.role == "assistant":
             self._said += blocks
         elif blocks:
             self.end_model_turn()
-            self._messages.append(wire.Message("user", blocks))
+            self._messages.append(wire.Message("user", [*blocks]))
 
     def end_model_turn(self) -> None:
-        said, self._said = self._said, []
-        if all(isinstance(block, Bound) for block in said):
+        said, has_thought = self._said, self._has_thought
+        self._said, self._has_thought = [], False
+        if not said or (has_thought and all(isinstance(block, Bound) for block in said)):
             return
         if not self._messages:
             self._messages.append(wire.Message("user", [wire.Text(history.OPENING)]))
-        self._messages.append(wire.Message("assistant", with_valid_thinking(said, self.request_hash)))
+        blocks = with_valid_thinking(said, self.request_hash) if has_thought else cast("list[wire.Block]", said)
+        self._messages.append(wire.Message("assistant", blocks))

@@ -59,7 +59,7 @@ def hash_blocks(blocks: Sequence[wire.Block]) -> str:
 def with_valid_thinking(said: list[wire.Block | Bound], request_hash: RequestHash) -> list[wire.Block]:
     """Keep all of a message's thinking or none of it: the API refuses a message with only a part."""
     unbound = [block for block in said if not isinstance(block, Bound)]
-    if len(unbound) == len(said) or isinstance(said[-1], Bound):  # A message may not end in thinking.
+    if isinstance(said[-1], Bound):  # A message may not end in thinking.
         return unbound
     blocks: list[wire.Block] = []
     for block in said:

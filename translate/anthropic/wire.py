@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Raw, Struct
 
 from translate import conversation
-from translate.conversation import Part, is_blank
+from translate.conversation import Part
 from translate.jsontext import Json
 
 
@@ -70,11 +70,13 @@ class Prompt(Struct, frozen=True):
 
 def content_blocks(parts: tuple[Part, ...]) -> list[Text | Image]:
     """The API refuses a text block with nothing but whitespace."""
-    return [
-        image_block(part) if isinstance(part, conversation.Image) else Text(part)
-        for part in parts
-        if not (isinstance(part, str) and is_blank(part))
-    ]
+    blocks: list[Text | Image] = []
+    for part in parts:
+        if not isinstance(part, str):
+            blocks.append(image_block(part))
+        elif part and not part.isspace():
+            blocks.append(Text(part))
+    return blocks
 
 
 def image_block(image: conversation.Image) -> Image:

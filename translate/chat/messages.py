@@ -104,8 +104,11 @@ class _Builder:
                 self._add_user((history.OPENING,))
             message: Json = {"role": "assistant", "content": "\n\n".join(self._texts)}
             if self._calls:
-                message["tool_calls"] = self._signed(self._calls)
-            self.messages.append(message | self._reasoning_fields())
+                message["tool_calls"] = self._calls
+            if self._states or self._dialect.needs_reasoning_field or self._dialect.needs_call_signature:
+                self._sign(self._calls)
+                message |= self._reasoning_fields()
+            self.messages.append(message)
             self._texts, self._calls = [], []
         self._states = []
 
@@ -118,15 +121,14 @@ class _Builder:
                 fields["reasoning_details"] = fields.get("reasoning_details", []) + state.details
         return fields
 
-    def _signed(self, calls: list[Json]) -> list[Json]:
+    def _sign(self, calls: list[Json]) -> None:
         """Gemini wants a signature on the first call of a turn, and names a stand-in for calls that it did not make."""
-        signatures = {calls[0]["id"]: FOREIGN_CALL_SIGNATURE} if self._dialect.needs_call_signature else {}
+        signatures = {calls[0]["id"]: FOREIGN_CALL_SIGNATURE} if calls and self._dialect.needs_call_signature else {}
         for state in self._states:
             signatures |= state.signatures
-        for call in calls if signatures else ():
+        for call in calls:
             if signature := signatures.get(call["id"]):
                 call["extra_content"] = {"google": {"thought_signature": signature}}
-        return calls
 
 
 def _content_part(part: Part) -> Json:

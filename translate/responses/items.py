@@ -108,6 +108,8 @@ class ItemReader:
         if isinstance(content, str):
             return (content,)
         if isinstance(content, list):
+            if len(content) == 1:  # The usual case, and twice as fast.
+                return (self._part(content[0], takes_images),)
             return tuple([self._part(part, takes_images) for part in content])
         if content is None:
             self._source = MADE_UP
