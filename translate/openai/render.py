@@ -121,8 +121,7 @@ def _effort(requested: str | None, target: Target) -> str | None:
 def _tools(turn: Turn, given: Mapping[str, Raw], naming: Naming) -> Json:
     """The plan takes later tools where they were added, which keeps its cache."""
     conversation, declared = turn.conversation, _decoded(given, "tools") or []
-    at_top = {tool.key: tool for tool in flatten(declared, strict=False)} if naming.wraps else conversation.tools
-    tools = naming.declare(at_top.values())
+    tools = naming.declare(flatten(declared, strict=False) if naming.wraps else conversation.tools.values())
     if serves_web_search(turn.target.provider):
         tools += [tool for tool in declared if tool["type"] in WEB_SEARCH_TYPES]
     choice = naming.choice(conversation.options.tool_choice)

@@ -35,7 +35,7 @@ class Naming(Struct, frozen=True):
             ]
         declared: list[Json] = []
         groups: dict[str, Json] = {}
-        for tool in tools:
+        for tool in {tool.key: tool for tool in tools}.values():  # The last declaration wins.
             name = self._namespace(tool.namespace)
             if name and name not in groups:
                 description = tool.namespace_description or f"The {name} tools."
