@@ -28,8 +28,11 @@ general API access for other tools. It has not said whether a gateway for Codex
 qualifies. Read its terms before you continue:
 https://openai.com/policies/sign-in-with-chatgpt-terms"""
 
-# What a sign-in needs in order to draw on the terminal and open a browser.
-_DESKTOP = ("TERM", "COLORTERM", "BROWSER", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_CURRENT_DESKTOP")
+# What a sign-in needs in order to draw on the terminal and open a browser, or to see that the browser is elsewhere.
+_DESKTOP = (
+    *("TERM", "COLORTERM", "BROWSER", "DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_CURRENT_DESKTOP"),
+    *("SSH_CONNECTION", "SSH_CLIENT", "SSH_TTY", "CODESPACES", "REMOTE_CONTAINERS"),
+)
 
 _SIGNED_OUT = {
     SignOut.NOT_SIGNED_IN: "Not signed in.",
