@@ -26,9 +26,8 @@ def unsupported() -> Failure:
 
 
 def signed_out() -> Failure:
-    return Failure(
-        Code.LOGIN_REQUIRED, "The Copilot CLI is not signed in, or its login has ended. Run `copilot login`."
-    )
+    advice = "Run `copilot login`, or `gateway login PROVIDER` if the provider has its own command or env."
+    return Failure(Code.LOGIN_REQUIRED, f"The Copilot CLI is not signed in, or its login has ended. {advice}")
 
 
 def github_down() -> Failure:
@@ -116,8 +115,8 @@ def of_attempt(attempt: CallFailure) -> Failure:
         return failures.disconnected()
     error = upstream_errors.from_document(jsontext.parse_object(attempt.error_message) or attempt.error_message)
     codes = (attempt.error_code, *error.codes) if attempt.error_code else error.codes
-    if attempt.error_code in _BY_CODE:
-        return _with_code(_BY_CODE[attempt.error_code](), attempt.error_code)
+    if known := next((code for code in codes if code in _BY_CODE), None):
+        return _with_code(_BY_CODE[known](), known)
     shared = upstream_errors.classify(replace(error, status=attempt.status_code, codes=codes))
     verdict = failures.overflow if _PROMPT_LIMIT.search(error.prose) else _REWORDED.get(shared.code)
     return _with_code(verdict(), shared.upstream_code) if verdict else shared

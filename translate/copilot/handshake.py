@@ -34,7 +34,7 @@ class _Login(Data, frozen=True):
 
 
 class _LoginErrors(Data, frozen=True):
-    auth_errors: list[str] = []
+    auth_errors: tuple[str, ...] = ()
 
 
 class _Supports(Struct, frozen=True):

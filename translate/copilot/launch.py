@@ -41,12 +41,14 @@ _LOCKED_DOWN: Json = {
     "skipCustomInstructions": True,
     "skipEmbeddingRetrieval": True,
     "customAgentsLocalOnly": True,
+    "remoteSession": "off",
 }
 
 
 def arguments(log_folder: str) -> list[str]:
     """The `copilot` command takes all of these, and so does the `copilot-runtime` in its package."""
-    return ["--headless", "--stdio", "--no-auto-update", "--log-level", "none", "--log-dir", log_folder]
+    server = ["--headless", "--stdio", "--no-auto-update", "--log-level", "none", "--log-dir", log_folder]
+    return [*server, "--no-custom-instructions", "--no-remote", "--no-remote-export"]
 
 
 def environment(environ: Mapping[str, str], provider: CliProvider) -> dict[str, str]:

@@ -38,7 +38,7 @@ class Delivery(Struct, frozen=True):
 def script_of(turn: Turn, provider: CliProvider) -> Script:
     options = turn.conversation.options
     fixed = (summary_mode(options), options.verbosity)
-    script = write_script(turn, provider, prefix=TOOL_PREFIX, fixed=fixed, fits_tool_channel=_fits_tool_channel)
+    script = write_script(turn, provider, prefix=TOOL_PREFIX, fixed=fixed, fits_tool_channel=fits_tool_channel)
     has_history = any(not isinstance(item, Message) or item.role == "assistant" for item in script.items)
     if has_history and provider.sessions.mode == "live" and not (turn.thread.id or is_side_request(turn)):
         raise errors.no_thread()
@@ -124,5 +124,5 @@ def _tool_result(result: Result) -> Json:
     }
 
 
-def _fits_tool_channel(result: Result) -> bool:
+def fits_tool_channel(result: Result) -> bool:
     return len(jsontext.encode(_tool_result(result))) <= MAX_RESULT_BYTES

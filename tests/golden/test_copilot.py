@@ -1,0 +1,192 @@
+"""The Copilot route, from a request to the CLI and back. fixtures/README.md describes the files."""
+
+import json
+from dataclasses import dataclass
+
+import pytest
+
+from tests.golden import caller
+from tests.golden.cases import each_case
+from tests.golden.inputs import NOW, directory_of, request_of
+from tests.golden.test_http import next_request
+from tests.standins.copilot.tampered_cli import frame
+from translate import pipeline
+from translate.config import CopilotSubscription
+from translate.conversation import Result
+from translate.copilot import handshake, launch, prompt, rpc
+from translate.copilot.reader import CopilotReader, is_unasked_work
+from translate.copilot.wire import Quotas
+from translate.failures import Failure
+from translate.reply import Reply
+from translate.responses.decode import decode_request
+from translate.sessions import blocks
+from translate.sessions.continuation import Step, held_after, next_step, seed
+from translate.sessions.script import Script
+
+AT_ONCE = 1 << 20
+
+
+@each_case("copilot/requests")
+def test_new_session(case, snapshot):
+    trip = begin(case, *request_of(case))
+    case.expect(snapshot, {"cli.json": opening(trip.script)} if trip.script else {"caller.txt": trip.transcript()})
+
+
+@each_case("copilot/answers", "copilot/errors", "copilot/breaches", "copilot/afterwards")
+def test_answer(case, snapshot):
+    received = answered(case).transcript()
+    assert answered(case, chunk_size=1).transcript() == received
+    case.expect(snapshot, {"caller.txt": received})
+
+
+@each_case("copilot/live")
+def test_next_request(case, snapshot):
+    first, (headers, body) = answered(case), request_of(case)
+    assert first.reply.finished
+    held = held_after(first.script, seed(first.script), first.reply.said, interrupted=False)
+
+    script = begin(case, headers, next_request(body, first.reply, case.json("next.json"))).script
+    step = next_step(held, script)
+
+    if isinstance(step, Step):
+        outcome = shown(prompt.delivery(script, step, "SESSION", first.reader.pending))
+    else:
+        outcome = {"starts over": step}
+    case.expect(snapshot, {"next-cli.json": outcome})
+
+
+@each_case("copilot/start")
+def test_start(case, snapshot):
+    """Ask what the transport asks, in its order."""
+    replies = case.json("usual-replies.json") | case.json("replies.json")
+
+    def ask(request):
+        (reply,) = messages_in(frame(replies[request.method]))
+        return reply
+
+    try:
+        handshake.check_protocol(ask(handshake.CONNECT))
+        if not handshake.is_signed_in(ask(handshake.LOGIN_STATUS)):
+            raise handshake.login_failure(ask(handshake.LOGIN_ERRORS))
+        models = handshake.read_models(ask(handshake.LIST_MODELS))
+        handshake.check_offered(begin(case, *request_of(case)).script, models)
+        outcome = {"models": models, "limits": handshake.limits_in(rpc.decode(ask(handshake.GET_QUOTA).result, Quotas))}
+    except Failure as failure:
+        outcome = {"failure": f"{failure.code}: {failure.message}"}
+    case.expect(snapshot, {"start.json": outcome})
+
+
+def test_the_cli_inherits_its_login_and_no_token_or_other_provider():
+    other_payers = ("COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN", "COPILOT_API_URL", "COPILOT_PROVIDER_BASE_URL")
+    needed = {"HOME": "/home/user", "PATH": "/bin", "COPILOT_HOME": "/home/user/work"}
+    environ = needed | dict.fromkeys(other_payers, "inherited")
+
+    assert launch.environment(environ, CopilotSubscription()) == needed
+    assert launch.environment(environ, CopilotSubscription(env={"GH_TOKEN": "own"})) == needed | {"GH_TOKEN": "own"}
+
+
+def test_a_frame_is_measured_in_bytes():
+    body = '{"jsonrpc":"2.0","id":7,"method":"say","params":{"text":"grüß"}}'.encode()
+
+    assert rpc.encode(7, rpc.Request("say", {"text": "grüß"})) == b"Content-Length: 66\r\n\r\n" + body
+
+
+@pytest.mark.parametrize("output", [b"Usage: copilot\r\n\r\n", b"x" * 2000, b"Content-Length: 2\r\n\r\n[]"], ids=len)
+def test_output_that_is_no_frame_is_unreadable(output):
+    with pytest.raises(Failure, match="could not be read"):
+        list(messages_in(output))
+
+
+@pytest.mark.parametrize(
+    ("reply", "is_confirmed"),
+    [
+        ({"result": {"success": True}}, True),
+        ({"result": {"messageIds": ["m1"]}}, True),
+        ({"result": {"success": False}}, False),
+        ({"result": {"deferred": True}}, False),
+        ({"error": {"code": -32603, "message": "No."}}, False),
+    ],
+    ids=str,
+)
+def test_which_replies_confirm_a_delivery(reply, is_confirmed):
+    assert list(map(rpc.confirms, messages_in(frame({"id": 1, **reply})))) == [is_confirmed]
+
+
+@pytest.mark.parametrize(("size", "fits"), [(prompt.MAX_RESULT_BYTES - 100, True), (prompt.MAX_RESULT_BYTES, False)])
+def test_a_result_goes_to_its_waiting_call_up_to_12_mib(size, fits):
+    assert prompt.fits_tool_channel(Result("call_1", ("x" * size,))) is fits
+
+
+@dataclass
+class Trip:
+    reply: Reply
+    script: Script | None = None
+    reader: CopilotReader | None = None
+    notes: str = ""
+
+    def transcript(self):
+        return caller.transcript(self.reply, streams=True) + self.notes
+
+
+def begin(case, headers, body):
+    request = decode_request(body)
+    trip = Trip(pipeline.begin_reply(request, "0", lambda: NOW))
+    try:
+        target = directory_of(case).resolve(request.model)
+        turn = pipeline.prepare(request, target, pipeline.thread_of(request, headers), body)
+        trip.script = prompt.script_of(turn, target.provider)
+    except Failure as failure:
+        trip.reply.fail(failure)
+    return trip
+
+
+def answered(case, chunk_size=AT_ONCE):
+    trip = begin(case, *request_of(case))
+    script, reply, reader = trip.script, trip.reply, CopilotReader(trip.script)
+    reply.expect(script.turn.conversation, script.toolbox, worded_format=prompt.is_worded(script.options.output_format))
+    output = b"".join(frame(as_message(json.loads(line))) for line in case.text("cli.jsonl").splitlines())
+    for number, message in enumerate(messages_in(output, chunk_size), 1):
+        if reply.failure:
+            reader.read_usage_only(message)
+        elif reply.ended:
+            trip.notes += f"\nLine {number} {'ends' if is_unasked_work(message) else 'keeps'} the idle session."
+        else:
+            trip.notes += attend(message, number, reader, reply)
+    reply.usage, trip.reader = reader.usage, reader
+    for limit in handshake.limits_in(reader.quotas):
+        trip.notes += f"\n{limit}"
+    return trip
+
+
+def attend(message, number, reader, reply):
+    """Return a note for the transcript. The line of a failure matters, because the CLI is stopped there."""
+    try:
+        reply.accept(reader.read(message))
+    except Failure as failure:
+        reply.fail(failure)
+        return f"\nThe CLI is stopped at line {number}."
+    return f"\nThe CLI is told: {rpc.decline(message).decode().splitlines()[-1]}" if message.asks_the_host else ""
+
+
+def as_message(line):
+    return {"method": "session.event", "params": {"sessionId": "SESSION", "event": line}} if "type" in line else line
+
+
+def messages_in(output, chunk_size=AT_ONCE):
+    frames = rpc.Frames()
+    for start in range(0, len(output), chunk_size):
+        frames.feed(output[start : start + chunk_size])
+        yield from iter(frames.next, None)
+
+
+def opening(script):
+    """The gateway's own guidance is the same in every case, so a marker stands for it."""
+    session = launch.describe(script.turn, script.provider)
+    system = session["session.create"]["systemMessage"]
+    system["content"] = system["content"].replace(blocks.guidance(script.provider.sessions.replay_format), "…")
+    return session | {"files": list(prompt.delivery(script, seed(script), "SESSION", {}).files)}
+
+
+def shown(delivery):
+    stages = [[{request.method: request.params} for request in stage] for stage in delivery.stages]
+    return {"files": list(delivery.files), "stages": stages}
