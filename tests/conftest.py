@@ -9,6 +9,7 @@ import itertools
 from dataclasses import dataclass
 
 import pytest
+from hypothesis import HealthCheck, settings
 
 pytest.register_assert_rewrite("tests.harness")
 
@@ -19,6 +20,13 @@ from tests.harness.providers import CHAT_MODEL, CLAUDE_MODEL, both_providers  # 
 from tests.standins.anthropic import AnthropicStandIn  # noqa: E402
 from tests.standins.base import StandIn  # noqa: E402
 from tests.standins.chat import ChatStandIn  # noqa: E402
+
+# `tools/fuzz` picks the second profile. Neither has a rule that a busy machine could break.
+settings.register_profile(
+    "quick", max_examples=40, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile("fuzz", settings.get_profile("quick"), max_examples=200, derandomize=False, print_blob=True)
+settings.load_profile("quick")
 
 
 @dataclass

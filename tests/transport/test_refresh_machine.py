@@ -205,7 +205,7 @@ def issuer():
 
 
 def test_a_replacement_token_that_arrived_is_never_lost(issuer):
-    patient = settings(max_examples=80, stateful_step_count=30, deadline=None, derandomize=True, database=None)
+    patient = settings(max_examples=2 * settings.default.max_examples, stateful_step_count=30)
     run_state_machine_as_test(lambda: Refreshes(issuer), settings=patient)
 
 

@@ -1,0 +1,126 @@
+"""One request to each kind of HTTP upstream, with the stand-in's judgement of it and its answer."""
+
+import json
+
+from tests.properties.answers import Offered
+from tests.standins import anthropic, chat, responses
+from tests.standins.script import Call, Think
+from translate import pipeline, upstream_errors
+from translate.exchange import Access
+
+
+def without_markers(blocks):
+    return [{key: value for key, value in block.items() if key != "cache_control"} for block in blocks]
+
+
+class HttpUpstream:
+    """`last_word` is in the frame after which an answer is known to be whole."""
+
+    def __init__(self, turn, flavour, token):
+        self.turn, self.flavour = turn, flavour
+        self.exchange = pipeline.render(turn, turn.target.provider, Access(token, "the-account"))
+        self.body = json.loads(self.exchange.body.decode())
+
+    def read(self, chunks, reply):
+        answer = pipeline.Answer(self.turn, self.exchange, reply)
+        try:
+            for chunk in chunks:
+                answer.feed(chunk)
+                yield
+            answer.end()
+        finally:
+            answer.keep_usage()
+
+    def refusal(self, status, body):
+        return self.exchange.classify(upstream_errors.from_response(status, {}, body))
+
+    @staticmethod
+    def framed(data):
+        return b"data: %b\n\n" % data
+
+
+class Anthropic(HttpUpstream):
+    last_word = b"event: message_stop\n"
+
+    def check(self):
+        anthropic.check_request(self.body, self.exchange.headers)
+
+    def prompt(self):
+        fixed = [without_markers(self.body.get(key, [])) for key in ("tools", "system")]
+        return [fixed, *((message["role"], without_markers(message["content"])) for message in self.body["messages"])]
+
+    def offered(self):
+        return [Offered(t["name"], t.get("description", ""), t["input_schema"]) for t in self.body.get("tools", [])]
+
+    def frames(self, script, number):
+        return anthropic.stream_frames(script, self.body, number=number)
+
+    def error(self, trouble, prose):
+        return anthropic.http_error(trouble, prose)
+
+    def model_steps(self):
+        for block in (
+            b for message in self.body["messages"] if message["role"] == "assistant" for b in message["content"]
+        ):
+            if block["type"] == "tool_use":
+                yield Call(block["name"], block["input"], declared=False)
+            elif block["type"] != "redacted_thinking":
+                yield block["text"] if block["type"] == "text" else Think(block["thinking"])
+
+
+class Chat(HttpUpstream):
+    last_word = b'"finish_reason": "'
+
+    def check(self):
+        chat.check_request(self.body, self.flavour)
+
+    def prompt(self):
+        return [self.body.get("tools"), *self.body["messages"]]
+
+    def offered(self):
+        return [Offered(**tool["function"]) for tool in self.body.get("tools", [])]
+
+    def frames(self, script, number):
+        return chat.stream_frames(script, self.body, self.flavour, number=number)
+
+    def error(self, trouble, prose):
+        return chat.http_error(self.flavour, trouble, prose)
+
+    def model_steps(self):
+        for message in (message for message in self.body["messages"] if message["role"] == "assistant"):
+            yield Think(message.get("reasoning") or message.get("reasoning_content") or "")
+            yield message["content"]
+            for function in (call["function"] for call in message.get("tool_calls", [])):
+                yield Call(function["name"], json.loads(function["arguments"]), declared=False)
+
+
+class Responses(HttpUpstream):
+    last_word = b"event: response.completed\n"
+
+    def check(self):
+        responses.check_request(self.body, self.flavour)
+
+    def prompt(self):
+        return [self.body.get("tools"), self.body.get("instructions"), *self.body["input"]]
+
+    def offered(self):
+        return [
+            Offered(name, tool.get("description", ""), tool.get("parameters", {}), group, tool["type"] == "custom")
+            for (group, name), tool in responses.declared_tools(self.body).items()
+        ]
+
+    def frames(self, script, number):
+        return responses.stream_frames(script, self.body, self.flavour, number=number)
+
+    def error(self, trouble, prose):
+        return responses.http_error(self.flavour, trouble, prose)
+
+    def model_steps(self):
+        for item in self.body["input"]:
+            if item["type"] == "reasoning":
+                yield from (Think(part["text"]) for part in item.get("content") or item["summary"])
+            elif item["type"].endswith("_call"):
+                given = item["input"] if "input" in item else json.loads(item["arguments"])
+                yield Call(item["name"], given, item.get("namespace"), declared=False)
+            elif item.get("role") == "assistant":
+                yield from (part["text"] for part in item["content"])

@@ -1,0 +1,77 @@
+"""From a caller's bytes to the upstream. Each generated request takes every route."""
+
+import contextlib
+import json
+
+from hypothesis import given, note
+from hypothesis import strategies as st
+
+from tests.properties import conversations
+from tests.properties.damage import damaged, spliced
+from tests.properties.routes import VARIANTS, Trip, calls_in
+from translate import accounting, failures
+from translate.failures import Code, Failure
+
+CLIENT_ERRORS = (Code.INVALID_REQUEST, Code.UNSUPPORTED_INPUT)
+
+
+@contextlib.contextmanager
+def naming(variant):
+    try:
+        yield
+    except Exception:
+        note(f"On {variant.name}")
+        raise
+
+
+@contextlib.contextmanager
+def unless_refused(variant):
+    with naming(variant):
+        try:
+            yield
+        except Failure as failure:
+            assert failure.code in CLIENT_ERRORS and failure.message.isprintable()
+
+
+@given(st.data())
+def test_any_bytes_give_a_turn_or_a_named_client_error(data):
+    request = {"model": "any", **data.draw(conversations.requests())}
+    bodies = damaged(request) | damaged(request) | spliced(json.dumps(request).encode()) | st.binary()
+    for body in data.draw(st.lists(bodies, min_size=6, max_size=6)):
+        for variant in VARIANTS:
+            with unless_refused(variant):
+                trip = Trip(variant, body)
+                accounting.shape_of(trip.turn)
+                trip.reply.fail(failures.disconnected())
+                trip.receive([])
+
+
+@given(conversations.requests())
+def test_what_passes_validation_is_accepted_upstream(request):
+    for variant in VARIANTS:
+        with unless_refused(variant):
+            Trip(variant, request).upstream.check()
+
+
+@given(conversations.histories(conversations.declarations), conversations.questions)
+def test_no_history_is_refused_once_the_user_has_spoken_again(history, question):
+    for variant in VARIANTS:
+        with naming(variant):
+            Trip(variant, {"input": [*history, question]}).upstream.check()
+
+
+@given(st.data())
+def test_appending_to_a_conversation_only_appends_upstream(data):
+    tools, question = data.draw(conversations.tools), data.draw(conversations.questions)
+    earlier = [*data.draw(conversations.histories()), question, *data.draw(st.just([]) | conversations.rounds())]
+    # A result that comes late takes the place of the note that it is missing.
+    asked = {call["call_id"] for call in calls_in(earlier)}
+    later = [
+        item for item in data.draw(conversations.histories()) if "output" not in item or item["call_id"] not in asked
+    ]
+    first = {"tools": tools, "instructions": data.draw(conversations.texts), "input": earlier}
+    second = first | {"input": [*earlier, *later, question]} | data.draw(conversations.demands(tools))
+
+    for variant in VARIANTS:
+        before, after = (Trip(variant, request).upstream.prompt() for request in (first, second))
+        assert json.dumps(after[: len(before)]) == json.dumps(before), variant

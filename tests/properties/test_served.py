@@ -1,0 +1,160 @@
+"""Requests through the server's own responder, ledger and telemetry. Only the sockets and processes are left out."""
+
+import asyncio
+import contextlib
+import itertools
+import json
+import re
+import sqlite3
+import threading
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from server.admission import Load
+from server.caller import Caller
+from server.responses import Responder
+from tests.harness.items import result_of, user
+from tests.properties.answers import TOOLS, Answer, Use, any_answers, troubles
+from tests.properties.conversations import texts
+from tests.properties.damage import damaged, damaged_frames, json_in
+from tests.properties.http_upstreams import HttpUpstream
+from tests.properties.routes import CONFIGURATION, HEADERS, body_of, events_in, on_routes
+from tests.standins.script import Call, Say, Stop, Think, Trouble
+from translate.failures import Code
+from translate.overflows import Overflows
+from transport.home import Home
+from transport.registry import Registry
+from transport.upstreams import Upstreams
+
+answers = any_answers(TOOLS)
+serial_numbers = itertools.count()
+
+# Sets of the fields in which an error names its kind. The group is what precedes the value.
+CODES = [
+    rb"(^$)",
+    rb'("(?:code|errorCode|api_error_type)": )(?:"\w*"|\d+|null)',
+    rb'("(?:type|status|errorType|error|subtype)": )"(?:\w+_?[eE]rror|[A-Z_]+|query|unknown|success)"',
+]
+
+
+class Server(Upstreams):
+    """It is its own driver. `speak` is given the upstream's request, and returns its frames or raises a Failure."""
+
+    def __init__(self, folder):
+        (folder / "gateway.toml").write_text(CONFIGURATION)
+        super().__init__(Home(folder, folder))
+        self.registry = Registry(self)
+        self.runner = asyncio.Runner()
+
+    def driver(self, provider):
+        return self
+
+    async def run(self, turn, provider, sink):
+        upstream = self._variant.upstream(turn, self._variant.flavour, self._token)
+        for _ in upstream.read(self._speak(upstream), sink.reply):
+            await sink.flush()
+
+    def post(self, variant, body, speak, token="the-token"):
+        """Return the status, headers and body of the response."""
+        self._variant, self._speak, self._token = variant, speak, token
+        incoming, sent = asyncio.Queue(), []
+        incoming.put_nowait({"type": "http.request", "body": body})
+
+        async def send(message):
+            sent.append(message)
+
+        scope = {"headers": [(name.encode(), value.encode()) for name, value in HEADERS.items()]}
+        responder = Responder(Caller(scope, incoming.get, send), self.registry, self, Overflows())
+        self.runner.run(responder.serve(Load()))
+        return sent[0]["status"], sent[0]["headers"], b"".join(message["body"] for message in sent[1:])
+
+    def records(self):
+        written = threading.Event()
+        self.recorder.later(written.set)
+        assert written.wait(60)
+        with contextlib.closing(sqlite3.connect(self.home.ledger_file)) as ledger:
+            rows = [ledger.execute(f"SELECT * FROM {table}").fetchall() for table in ("requests", "threads")]
+        return f"{rows} {self.home.telemetry_file.read_text()}"
+
+
+@pytest.fixture
+def server(tmp_path):
+    server = Server(tmp_path)
+    with server.runner:
+        yield server
+        server.runner.run(server.__aexit__())
+
+
+def saying(answer):
+    return lambda upstream: upstream.frames(answer.script(upstream.offered()), 1)
+
+
+def without_ids_and_times(response):
+    text = json.dumps(response | {"created_at": None, "completed_at": None})
+    return text.replace(response["id"].removeprefix("resp_"), "ID")
+
+
+@on_routes()
+@given(data=st.data())
+def test_streamed_and_whole_answers_agree(server, variants, data):
+    variant, speak = data.draw(st.sampled_from(variants)), saying(data.draw(answers))
+    request = {"input": "Go", "tools": TOOLS, "reasoning": {"summary": "auto"}}
+
+    _, _, stream = server.post(variant, body_of(variant, request | {"stream": True}), speak)
+    status, _, body = server.post(variant, body_of(variant, request), speak)
+
+    streamed, whole = events_in(stream)[-1]["response"], json.loads(body)
+    if error := streamed["error"]:
+        code = Code(error["type"])
+        assert code is not Code.INTERNAL_ERROR
+        assert (status, whole["error"]["code"], whole["error"]["message"]) == (code.status, code, error["message"])
+    else:
+        assert (status, without_ids_and_times(whole)) == (200, without_ids_and_times(streamed))
+
+
+@on_routes()
+@given(data=st.data())
+def test_a_planted_marker_reaches_no_message_log_or_ledger(server, caplog, variants, data):
+    variant, marker = data.draw(st.sampled_from(variants)), f"secret{next(serial_numbers)}marker"
+    call = {"type": "function_call", "call_id": marker, "name": "get_weather", "arguments": marker}
+    history = [{"role": "developer", "content": marker}, user(marker), call, result_of(call, marker), user(marker)]
+    tools = [tool | {"description": f"{tool['description']} {marker}"} for tool in TOOLS]
+    request = {"instructions": marker, "input": history, "tools": tools, "stream": data.draw(st.booleans())}
+    is_damaged = data.draw(st.sampled_from([False, False, False, True]))
+    body = body_of(variant, request)
+    body = data.draw(damaged(json.loads(body), moves=False)) if is_damaged else body
+
+    _, headers, answer = server.post(variant, body, _leaking(data, marker, may_call=not is_damaged), token=marker)
+
+    response = events_in(answer)[-1]["response"] if answer.startswith(b"event:") else json.loads(answer)
+    assert marker not in f"{response['error']} {headers} {caplog.text}"
+    records = server.records()
+    assert "request_" in records and marker not in records
+    assert "fault" not in caplog.text
+
+
+def _leaking(data, marker, *, may_call):
+    """Return an upstream that has the marker in its answer, in its error's prose, and in the place of some codes."""
+    prose = data.draw(texts) + marker
+    steps = [Think(marker), Say(marker), *([Use(0, marker, [marker]), Use(1, marker, [])] if may_call else [])]
+    bad_call = Call(marker, raw_arguments=marker, id=marker, declared=False)
+    said = data.draw(st.lists(st.sampled_from(steps), max_size=2))
+    ending = data.draw(troubles(st.just(prose)) | st.sampled_from([bad_call, Say(marker)]))
+    answer = Answer([*said, ending], data.draw(st.sampled_from([Stop.FINISHED, marker])))
+    codes = data.draw(st.sampled_from(CODES))
+    how = data.draw(st.sampled_from(["in the stream", "damaged", "by status"]))
+
+    def planted(text):
+        return re.sub(codes, rb'\1"%b"' % marker.encode(), text)
+
+    def speak(upstream):
+        if how == "by status" and isinstance(upstream, HttpUpstream):
+            error = upstream.error(data.draw(st.sampled_from(Trouble)), prose)
+            raise upstream.refusal(error.status, planted(json.dumps(error.body).encode()))
+        frames = saying(answer)(upstream)
+        frames = [upstream.framed(planted(found)) if (found := json_in(frame)) else frame for frame in frames]
+        return data.draw(damaged_frames(frames, upstream)) if how == "damaged" else frames
+
+    return speak

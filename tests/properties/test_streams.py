@@ -1,0 +1,69 @@
+"""From an upstream's bytes to the caller's events."""
+
+import json
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.properties.answers import TOOLS, any_answers, chunkings, whole_answers
+from tests.properties.damage import damaged_frames, spliced
+from tests.properties.routes import Trip, calls_in, on_routes, output_of
+
+requests = st.sampled_from(
+    [
+        {"input": "Go", "tools": TOOLS, "reasoning": {"summary": "auto"}, **options}
+        for options in ({}, {"reasoning": {"summary": "none"}}, {"text": {"format": {"type": "json_object"}}})
+    ]
+)
+answers, good_answers = any_answers(TOOLS), whole_answers(TOOLS)
+LARGEST_COUNT = 2**63 - 1  # For Codex and for the ledger.
+
+
+@on_routes()
+@given(st.data())
+def test_any_cut_into_chunks_gives_the_same_events(variants, data):
+    variant, request = data.draw(st.sampled_from(variants)), data.draw(requests)
+    whole, cut = Trip(variant, request), Trip(variant, request)
+    stream = b"".join(whole.frames(data.draw(answers)))
+    if stream.endswith(b"\n\n") and data.draw(st.booleans()):
+        stream = stream.replace(b"\n", b"\r\n")
+    stream = data.draw(st.just(stream) | st.just(stream) | spliced(stream))
+
+    assert cut.receive(data.draw(chunkings(stream))) == whole.receive([stream])
+    assert cut.reply.usage == whole.reply.usage
+
+
+@on_routes()
+@given(st.data())
+def test_a_truncated_stream_never_completes_and_gives_no_half_call(variants, data):
+    variant, request = data.draw(st.sampled_from(variants)), data.draw(requests)
+    whole = Trip(variant, request)
+    frames = whole.frames(data.draw(good_answers))
+    stream, output = b"".join(frames), output_of(whole.receive(frames))
+    decisive = max(index for index, frame in enumerate(frames) if whole.upstream.last_word in frame)
+    whole_from = len(b"".join(frames[: decisive + 1]))
+    frame_ends = [len(b"".join(frames[:count])) for count in range(len(frames))]
+
+    for length in {*frame_ends[-6:], whole_from - 1, *data.draw(st.lists(st.integers(0, len(stream)), max_size=4))}:
+        events = Trip(variant, request).receive([stream[:length]])
+
+        begun = [event["item"] for event in events if event["type"] == "response.output_item.added"]
+        assert calls_in(output_of(events)) == calls_in(output)[: len(calls_in(begun))]
+        if events[-1]["type"] == "response.completed":
+            assert length >= whole_from and output_of(events) == output
+
+
+@on_routes()
+@given(st.data())
+def test_any_damage_to_a_stream_ends_in_one_terminal_event_and_only_valid_calls(variants, data):
+    variant, request = data.draw(st.sampled_from(variants)), data.draw(requests)
+    trip = Trip(variant, request)
+    frames = trip.frames(data.draw(good_answers | answers))
+
+    events = trip.receive(data.draw(damaged_frames(frames, trip.upstream)))
+
+    for call in calls_in(output_of(events)):
+        assert (call["type"], call["name"]) in {("function_call", "get_weather"), ("custom_tool_call", "apply_patch")}
+        assert call["call_id"] and isinstance(json.loads(call.get("arguments", "{}")), dict)
+    usage = trip.reply.usage
+    assert all(0 <= count <= LARGEST_COUNT for count in (usage.input_tokens, usage.cached_tokens, usage.output_tokens))
