@@ -29,6 +29,10 @@ class Case:
     def name(self):
         return self.folder.relative_to(FIXTURES).as_posix()
 
+    @property
+    def parent(self):
+        return Case(self.folder.parent)
+
     def owns(self, *names):
         return any((self.folder / name).exists() for name in names)
 
