@@ -9,6 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import certifi
 from filelock import FileLock
 
 from tests.harness.programs import PATIENCE_SECONDS, PINNED_CLIS, clean_environment, pinned_cli
@@ -103,7 +104,11 @@ class CopilotCli:
         return {int(row[1]): row[3] for row in rows if int(row[0]) == group and not row[2].startswith("Z")}
 
     def _write_script(self, standin, program):
+        roots = self.folder / "roots.pem"
+        roots.write_text("".join(certifi.contents().partition("-----END CERTIFICATE-----\n")[:2]))
         settings = {
+            # Reading the system's certificates takes a quarter of a session's start, and the CLI fails with none.
+            "SSL_CERT_FILE": roots,
             "COPILOT_API_URL": standin.origin,
             "COPILOT_DEBUG_GITHUB_API_URL": standin.origin,
             "COPILOT_PKG_CACHE_HOME": PACKAGE_CACHE,

@@ -7,7 +7,7 @@ import pytest
 from tests.harness.chatgpt import OPENAI_MODEL, PLAN_MODEL, plan_provider, responses_provider, signed_in
 from tests.harness.claude import claude_provider
 from tests.harness.coding_task import shell
-from tests.harness.copilot import CopilotCli, npm_launcher
+from tests.harness.copilot import copilot_provider
 from tests.harness.items import png
 from tests.harness.providers import CHAT_MODEL, CLAUDE_MODEL
 from tests.standins import claude_plan, copilot
@@ -27,7 +27,7 @@ def six_routes(new_gateway, providers, anthropic, chat, tmp_path):
             "openai": responses_provider(openai, tmp_path),
             "chatgpt": plan_provider(chatgpt),
             "claude": claude_provider(claude, tmp_path),
-            "copilot": CopilotCli(github, tmp_path, program=npm_launcher).provider(),
+            "copilot": copilot_provider(github, tmp_path),
         }
         assert len({table["type"] for table in providers.values()}) == 6
         gateway = signed_in(new_gateway({"providers": providers}, clis=["codex"]), issuer).start()

@@ -1,43 +1,43 @@
-"""Real Codex, the gateway, the real Copilot CLI by its npm command, and the stand-in."""
+"""Real Codex, the gateway, the real Copilot CLI, and the stand-in."""
 
 from itertools import pairwise
 
 import pytest
 
-from tests.end_to_end.copilot.support import LIVE, NPM_LIVE, NPM_ONESHOT, ONESHOT, session_of
+from tests.end_to_end.copilot.support import LIVE, NPM_LIVE, ONESHOT, session_of
 from tests.harness.coding_task import run_coding_task, shell
 from tests.harness.programs import eventually
 from tests.standins.copilot import CLAUDE, GPT, NANO_CREDITS_PER_CALL, quota_header
-from tests.standins.script import Fail, Reply, Stall, Think, Trouble
+from tests.standins.script import Cut, Fail, Reply, Stall, Think, Trouble
 
 CALLS_IN_THE_TASK = 6
 
 
-@pytest.mark.parametrize("model", [GPT, CLAUDE])
-def test_the_coding_task_costs_one_premium_request_a_turn_when_live(codex, service, model):
-    run_coding_task(codex, service, f"{NPM_LIVE}/{model}")
+@pytest.mark.parametrize(("provider", "model"), [(NPM_LIVE, GPT), (LIVE, CLAUDE)])
+def test_the_coding_task_costs_one_premium_request_a_turn_when_live(codex, service, provider, model):
+    run_coding_task(codex, service, f"{provider}/{model}")
 
     assert service.initiators == ["user", "agent", "agent", "agent", "user", "agent"]
     assert len(set(map(session_of, service.requests))) == 1
 
 
-@pytest.mark.parametrize(("provider", "model"), [(NPM_ONESHOT, GPT), (ONESHOT, CLAUDE)])
-def test_the_coding_task_takes_a_session_a_request_when_one_shot(codex, service, provider, model):
-    run_coding_task(codex, service, f"{provider}/{model}")
+@pytest.mark.parametrize("model", [GPT, CLAUDE])
+def test_the_coding_task_takes_a_session_a_request_when_one_shot(codex, service, model):
+    run_coding_task(codex, service, f"{ONESHOT}/{model}")
 
     assert service.initiators == ["user"] * CALLS_IN_THE_TASK
     assert len(set(map(session_of, service.requests))) == CALLS_IN_THE_TASK
 
 
-def test_ten_rounds_use_one_process_and_one_user_initiated_call(codex, gateway, service, npm_cli):
-    starts_before = len(npm_cli.started())
+def test_ten_rounds_use_one_process_and_one_user_initiated_call(codex, gateway, service, cli):
+    starts_before = len(cli.started())
     service.queue(*(Reply(Think("Go on."), shell(f"echo round $(({n} * 111))")) for n in range(10)), "All done.")
 
-    run = codex.exec(f"{NPM_LIVE}/{CLAUDE}", "Count.")
+    run = codex.exec(f"{LIVE}/{CLAUDE}", "Count.")
 
     assert run.answer == "All done."
     assert "round 999" in service.requests[-1].text
-    assert len(npm_cli.started()) == starts_before + 1
+    assert len(cli.started()) == starts_before + 1
     assert service.initiators == ["user"] + ["agent"] * 10
     for earlier, later in pairwise(service.requests):
         assert later.usage.cached_tokens == earlier.usage.input_tokens
@@ -80,11 +80,11 @@ def test_codex_compacts_after_an_overflow(codex, service):
     assert "A summary." in service.requests[-1].text
 
 
-def test_codex_makes_one_attempt_at_a_final_failure_and_shows_our_message(codex, service):
-    service.queue(Fail(Trouble.NO_CREDIT))
+def test_codex_retries_a_cut_answer_but_stops_at_a_final_failure_and_shows_our_message(codex, service):
+    service.queue(Reply("Half an answer", Cut(tidy=True)), Fail(Trouble.NO_CREDIT))
 
-    assert "Copilot" in codex.exec(f"{LIVE}/{GPT}", "Hello").failure
-    assert len(service.requests) == 1
+    assert "Copilot plan's quota" in codex.exec(f"{LIVE}/{GPT}", "Hello").failure
+    assert service.initiators == ["user", "user"]
 
 
 def test_the_remaining_quota_reaches_codex(codex, service):

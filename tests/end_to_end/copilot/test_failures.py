@@ -1,4 +1,4 @@
-"""What the service and the model can do wrong, met by the real CLI."""
+"""What the service and the model can do wrong, met by the real CLI. fixtures/copilot/errors has the variants."""
 
 import pytest
 
@@ -34,7 +34,6 @@ FINAL = {
     "403": (error(403, "forbidden"), "upstream_rejected"),
     "404": (error(404, "not_found"), "model_not_found"),
     "422": (error(422, "unprocessable"), "upstream_rejected"),
-    "weekly limit": (error(429, "user_weekly_rate_limited", {"retry-after": 200_000}), "usage_limit_reached"),
     "limit of hours": (error(429, "user_global_rate_limited", {"retry-after": 9_000}), "usage_limit_reached"),
     "content filter": (Reply("I cannot", stop=Stop.REFUSED), "content_refused"),
     "empty output": (Reply(), "incomplete_turn"),
@@ -161,15 +160,15 @@ def test_a_throttle_of_minutes_carries_its_wait(service, thread):
 
 
 REPAIRED = {
-    "output limit": (Reply("The beginning", stop=Stop.OUTPUT_LIMIT), "output_truncated"),
-    "built-in tool": (Reply(Call("bash", {"command": "true"}, declared=False)), "invalid_tool_call"),
-    "broken arguments": (Reply(weather(raw_arguments='{"city": ')), "invalid_tool_call"),
-    "arguments that are no object": (Reply(weather(raw_arguments="[1]")), "invalid_tool_call"),
+    "output limit": (GPT, Reply("The beginning", stop=Stop.OUTPUT_LIMIT), "output_truncated"),
+    "output limit, Claude": (CLAUDE, Reply("The beginning", stop=Stop.OUTPUT_LIMIT), "output_truncated"),
+    "built-in tool": (CLAUDE, Reply(Call("bash", {"command": "true"}, declared=False)), "invalid_tool_call"),
+    "broken arguments": (GPT, Reply(weather(raw_arguments='{"city": ')), "invalid_tool_call"),
+    "arguments that are no object": (CLAUDE, Reply(weather(raw_arguments="[1]")), "invalid_tool_call"),
 }
 
 
-@pytest.mark.parametrize("model", [GPT, CLAUDE])
-@pytest.mark.parametrize(("answer", "code"), REPAIRED.values(), ids=REPAIRED)
+@pytest.mark.parametrize(("model", "answer", "code"), REPAIRED.values(), ids=REPAIRED)
 def test_the_cli_does_not_get_to_continue_or_repair_an_answer(gateway, cli, service, new_thread, model, answer, code):
     # The CLI sends its next request within milliseconds, so that may arrive. It must never be waited for.
     service.queue(answer, Reply("Unasked", before_head=Stall()))

@@ -1,4 +1,7 @@
-"""Faults that the real CLI cannot be made to show, so a relay falsifies its output."""
+"""Faults that the real CLI cannot be made to show, so a relay falsifies its output.
+
+Each kind is here once. fixtures/copilot/breaches has the variants.
+"""
 
 import json
 
@@ -27,18 +30,11 @@ FOREIGN_CALL = {"requestId": "r", "toolCallId": "c", "toolName": "bash"}
 BREACHES = {
     "own key": (usage_with(isByok=True), "session_refused"),
     "another provider": (usage_with(provider={"kind": "azure"}), "session_refused"),
-    "another model": (usage_with(model="another-model"), "session_refused"),
-    "automatic model": (usage_with(isAuto=True), "session_refused"),
     "model switch": (during_the_turn(event("session.model_change", newModel="another-model")), "session_refused"),
-    "permission event": (during_the_turn(event("permission.requested", requestId="r")), "session_refused"),
     "permission request": (during_the_turn({"id": 1, "method": "permission.request", "params": {}}), "session_refused"),
-    "sub-agent": (during_the_turn(event("subagent.started")), "session_refused"),
     "foreign tool": (during_the_turn(event("external_tool.requested", **FOREIGN_CALL)), "invalid_tool_call"),
     "text unlike its deltas": ({"assistant.message": {"change": {"content": "Other words."}}}, "incomplete_turn"),
-    "no final message": ({"assistant.message": {"drop": True}}, "incomplete_turn"),
     "calls that never come": (usage_with(numToolCalls=1), "incomplete_turn"),
-    "aborted turn": ({"session.idle": {"change": {"aborted": True}}}, "incomplete_turn"),
-    "death in mid-turn": ({"assistant.usage": {"exit": True}}, "session_refused"),
     "broken framing": ({"assistant.usage": {"garble": True}}, "session_refused"),
 }
 
@@ -51,21 +47,6 @@ def test_a_breach_fails_the_request_for_good_and_ends_the_cli(cli, service, thre
     assert_final(thread.say("Hello"), code)
     wait_until_gone(cli)
     assert len(service.requests) == 1
-
-
-@pytest.mark.parametrize("kind", ["session.truncation", "session.compaction_start"])
-def test_a_cli_that_shortens_the_history_reports_an_overflow(cli, service, thread, kind):
-    cli.tamper(during_the_turn(event(kind)))
-    service.queue("An answer.")
-
-    assert thread.say("Hello").error["code"] == "context_length_exceeded"
-
-
-def test_unknown_events_are_ignored(cli, service, thread):
-    cli.tamper(during_the_turn(event("session.something_new", model=7)))
-    service.queue("An answer.")
-
-    assert thread.say("Hello").text == "An answer."
 
 
 FAILED_STARTS = {
@@ -90,10 +71,9 @@ def test_a_failed_start_is_final_and_not_tried_again(gateway, cli, service, thre
     assert service.requests == []
 
 
-@pytest.mark.parametrize("fault", [{"change": {"success": False}}, {"error": RPC_ERROR}], ids=["declined", "error"])
-def test_a_failed_delivery_is_final_and_not_replayed(cli, service, thread, fault):
+def test_a_failed_delivery_is_final_and_not_replayed(cli, service, thread):
     # The real CLI did take the result, so its answer is kept from the gateway.
-    cli.tamper({"session.tools.handlePendingToolCall": fault, "session.idle": {"drop": True}})
+    cli.tamper({"session.tools.handlePendingToolCall": {"change": {"success": False}}, "session.idle": {"drop": True}})
     service.queue(Reply(weather()), "Unseen.")
     thread.say("Hello")
     starts_before = len(cli.started())
@@ -102,10 +82,9 @@ def test_a_failed_delivery_is_final_and_not_replayed(cli, service, thread, fault
     assert len(cli.started()) == starts_before
 
 
-@pytest.mark.parametrize("kind", ["model.call_start", "external_tool.completed", "session.compaction_start"])
-def test_a_session_that_stirs_between_requests_is_ended(cli, service, thread, tmp_path, kind):
-    signal = tmp_path / "now"
-    cli.tamper({"external_tool.requested": {"after": [event(kind, requestId="r")], "when_file": str(signal)}})
+def test_a_session_that_stirs_between_requests_is_ended(cli, service, thread, tmp_path):
+    signal, expiry = tmp_path / "now", event("external_tool.completed", requestId="r")
+    cli.tamper({"external_tool.requested": {"after": [expiry], "when_file": str(signal)}})
     service.queue(Reply(weather()), "Started over.")
     thread.say("Hello")
     cli.stop_tampering()

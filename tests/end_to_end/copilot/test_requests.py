@@ -41,12 +41,6 @@ def test_what_the_model_lacks_is_refused_before_a_session_opens(cli, thread, fie
     assert len(cli.started()) == starts_before
 
 
-def test_flex_runs_as_standard(service, thread):
-    service.queue("Hi.")
-
-    assert thread.say("Hello", service_tier="flex").response["service_tier"] == "default"
-
-
 @pytest.mark.parametrize("model", ["no-such-model", DISABLED, "auto"])
 def test_a_model_outside_the_plan_is_not_found(service, new_thread, model):
     assert_final(new_thread(model=model).say("Hello"), "model_not_found")
@@ -67,12 +61,12 @@ def test_reasoning_streams_apart_from_text_and_auto_asks_for_concise(service, th
     assert service.initiators == ["user", "agent"]
 
 
-def test_a_summary_of_none_hides_reasoning(service, new_thread):
+def test_a_summary_of_none_hides_reasoning_and_flex_runs_as_standard(service, new_thread):
     service.queue(Reply(Think("A hidden thought."), "Hi."))
 
-    stream = new_thread(model=CLAUDE).say("Hello", reasoning={"effort": "low", "summary": "none"})
+    stream = new_thread(model=CLAUDE).say("Hello", reasoning={"effort": "low", "summary": "none"}, service_tier="flex")
 
-    assert stream.text == "Hi."
+    assert (stream.text, stream.response["service_tier"]) == ("Hi.", "default")
     assert "hidden" not in str(stream.events)
 
 
@@ -91,13 +85,16 @@ def test_calls_return_as_the_model_wrote_them(service, new_thread):
 def test_an_output_schema_and_verbosity_are_native(service, thread):
     schema = {"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"]}
     output_format = {"type": "json_schema", "name": "count", "schema": schema, "strict": True}
-    service.queue('{"n": 1}', "Plain again.")
+    formatted = {"format": output_format, "verbosity": "low"}
+    service.queue(Reply(weather()), '{"n": 1}', "Plain again.")
 
-    assert json.loads(thread.say("Count.", text={"format": output_format, "verbosity": "low"}).text) == {"n": 1}
+    thread.say("Count.", text=formatted)
+    assert json.loads(thread.answer("One", text=formatted).text) == {"n": 1}
     thread.say("Now talk.", text={"verbosity": "low"})
 
     texts = [request.body["text"] for request in service.requests]
-    assert texts == [{"format": output_format, "verbosity": "low"}, {"verbosity": "low"}]
+    assert texts == [formatted, formatted, {"verbosity": "low"}]
+    assert service.initiators == ["user", "agent", "user"]
 
 
 def test_a_large_tool_result_arrives_whole_and_an_empty_one_says_so(service, thread):

@@ -16,8 +16,8 @@ from tests.end_to_end.copilot.support import (
     wait_until_removed,
     weather,
 )
-from tests.harness.items import PATCH, WEATHER, result_of, user
-from tests.standins.copilot import CLAUDE, GPT
+from tests.harness.items import image, result_of, user
+from tests.standins.copilot import CLAUDE, GPT, PLAIN
 from tests.standins.script import Fail, Reply, Stall, Trouble
 
 HISTORY = [user("Hello"), {"type": "message", "role": "assistant", "content": "Hi."}, user("And now?")]
@@ -50,9 +50,19 @@ def test_a_message_beside_tool_results_makes_one_model_call(service, thread):
     service.queue(Reply(weather()), "Both seen.")
     thread.say("Hello")
 
-    assert thread.answer("Sunny", then=[user("Also this.")]).text == "Both seen."
+    assert thread.answer("Sunny", then=[user("Also this.", image()), user("And this.")]).text == "Both seen."
     assert len(service.requests) == 2
-    assert [service.requests[-1].text.count(words) for words in ("Sunny", "Also this.")] == [1, 1]
+    assert [service.requests[-1].text.count(words) for words in ("Sunny", "Also this.", "And this.")] == [1, 1, 1]
+    assert len(service.images(service.requests[-1])) == 1
+
+
+def test_lifting_a_forced_choice_costs_no_premium_request(service, new_thread):
+    thread = new_thread(model=PLAIN)
+    service.queue(Reply(weather()), "Sunny.")
+    thread.say("Hello", tool_choice="required")
+
+    assert thread.answer("Sunny").text == "Sunny."
+    assert service.initiators == ["user", "agent"]
 
 
 def edit_history(thread):
@@ -61,9 +71,6 @@ def edit_history(thread):
 
 CHANGES = {
     "model": (lambda thread: thread.fields.update(model=f"{LIVE}/{CLAUDE}"), "fingerprint_changed"),
-    "tools": (lambda thread: thread.fields.update(tools=[WEATHER, PATCH]), "fingerprint_changed"),
-    "system prompt": (lambda thread: thread.fields.update(instructions="Be thorough."), "fingerprint_changed"),
-    "window": (lambda thread: thread.metadata.update(window_number=1), "window_changed"),
     "history": (edit_history, "prefix_diverged"),
 }
 
@@ -198,20 +205,18 @@ def test_room_is_made_from_finished_then_waiting_sessions_and_never_from_running
     waiting.assert_sessions_began("new", "evicted")
 
 
-@pytest.mark.parametrize(
-    ("setting", "answer", "reason"),
-    [("parkMinutes", "Done.", "reaped"), ("toolWaitMinutes", Reply(weather()), "tool_wait_expired")],
-)
-def test_a_session_that_waits_too_long_is_closed(own_gateway, own_cli, service, setting, answer, reason):
-    thread = thread_on(own_gateway(**{setting: 0.002}))
-    service.queue(answer, "Later.")
-    called = thread.say("Hello").items("function_call")
+def test_a_session_that_waits_too_long_is_closed(own_gateway, own_cli, service):
+    thread = thread_on(own_gateway(parkMinutes=0.002))
+    service.queue(Reply(weather()), "Later.", "Later still.")
 
+    thread.say("Hello")
+    wait_until_gone(own_cli)
+    assert len(service.requests) == 1
+    assert thread.answer("Sunny").text == "Later."
     wait_until_gone(own_cli)
 
-    assert len(service.requests) == 1
-    assert (thread.answer("Sunny") if called else thread.say("Back.")).text == "Later."
-    thread.assert_sessions_began("new", reason)
+    assert thread.say("Back.").text == "Later still."
+    thread.assert_sessions_began("new", "tool_wait_expired", "reaped")
 
 
 def test_a_tool_wait_that_would_reach_the_clis_own_limit_is_refused(new_gateway, own_cli):

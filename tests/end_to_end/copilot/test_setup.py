@@ -1,6 +1,7 @@
 """Finding the CLI, using its login, and shutting out everything else of the user's."""
 
 import json
+import re
 
 import pytest
 
@@ -85,6 +86,29 @@ def test_a_signed_out_cli_says_how_to_sign_in_and_works_afterwards(cli, service,
     cli.sign_in()
     service.queue("Welcome back.")
     assert thread.send().text == "Welcome back."
+
+
+def test_login_hands_over_with_the_environment_of_the_sessions(new_gateway, own_cli, tmp_path):
+    """The sign-in itself needs github.com, so a script takes its place and notes what each start was given."""
+    command = tmp_path / "noting-copilot"
+    command.write_text(
+        f'#!/bin/sh\nexport -p > "{tmp_path}/given-$1"\n[ "$*" = login ] || exec "{own_cli.command}" "$@"\n'
+    )
+    command.chmod(0o700)
+    provider = own_cli.provider() | {"command": str(command)}
+    gateway = new_gateway({"providers": {LIVE: provider}}, env=dict.fromkeys(OTHER_PAYERS, "gho_another_account"))
+
+    def given(first_argument):
+        lines = (tmp_path / f"given-{first_argument}").read_text().splitlines()
+        return [line for line in lines if not re.search(r"\b(PWD|TMPDIR|SSH_TTY)=", line)]
+
+    assert gateway.run("login", LIVE, env={"SSH_TTY": "remote"}).returncode == 0
+    assert gateway.run("discover", LIVE).returncode == 0
+
+    assert given("login") == given("--headless")
+    assert str(own_cli.config) in str(given("login"))
+    assert "gho_another_account" not in str(given("login"))
+    assert "SSH_TTY" in (tmp_path / "given-login").read_text(), "without it, the CLI would wait for a local browser"
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ LOGIN_TOKEN = "gho_dummy_stored_login"
 
 GPT = "gpt-5.4"
 CLAUDE = "claude-sonnet-4.6"
-PLAIN = "plain-text-model"  # On the Chat wire, without vision or efforts.
+PLAIN = "claude-haiku-4.5"  # On the Chat wire, without vision or efforts. The CLI gives an unknown model five.
 DISABLED = "disabled-by-policy"
 
 RESPONSES = "/responses"

@@ -1,5 +1,6 @@
 """The three wire formats behind the Copilot service, each borrowed from the stand-in for that vendor's own API."""
 
+import json
 from dataclasses import replace
 
 from tests.standins import anthropic, chat, responses
@@ -53,9 +54,13 @@ class GptWire:
 
 class ChatWire:
     _dialect = "vllm"
+    _also_known = ("frequency_penalty", "presence_penalty", "snippy", "copilot_cache_control", "refusal")
 
     def check(self, request):
-        chat.check_request(request.body, self._dialect)
+        def standard(fields):
+            return {name: value for name, value in fields if name not in self._also_known}
+
+        chat.check_request(json.loads(request.text, object_pairs_hook=standard), self._dialect)
 
     def measure(self, request):
         return Usage(len(request.text) // 4)
