@@ -7,6 +7,7 @@ What must always hold is checked after every turn. An exact outcome is predicted
 from dataclasses import dataclass, field
 from unittest import mock
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
@@ -41,6 +42,7 @@ class Chat:
     history: list = field(default_factory=lambda: [message("user")])
     window: int = 0
     model: str = "m"
+    newest_request: Request | None = None
 
     def change(self, kind):
         if kind == "prefix_diverged":
@@ -70,7 +72,7 @@ class LiveSessions(RuleBasedStateMachine):
         was_calm, own, victim = self.is_calm, self.session_of(thread), self.next_to_go()
         is_idle, is_in_step = own and "watch" in own.waits, thread in self.in_step
         self.chats[thread].change(change)
-        request = self.send(thread, "turn")
+        request = self.chats[thread].newest_request = self.send(thread, "turn")
         self.run(turns)
         if not (was_calm and self.is_still):
             return
@@ -123,6 +125,8 @@ class LiveSessions(RuleBasedStateMachine):
         self.run(turns)
         if was_still and self.is_still and not goes_on:
             session.ends_because = "interrupted"
+        elif was_still and self.is_still and self.chats[session.thread].newest_request is session.request:
+            self.in_step.add(session.thread)
 
     @precondition(lambda self: self.waiting_in("close"))
     @rule(pick=picks, turns=turns)
@@ -298,3 +302,29 @@ def one_of(choices, pick):
 def test_the_pool_keeps_the_rules_of_live_sessions():
     thorough = settings(max_examples=3 * settings.default.max_examples, stateful_step_count=40)
     run_state_machine_as_test(LiveSessions, settings=thorough)
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_a_request_that_is_cancelled_just_as_its_turn_comes_starts_nothing(turns):
+    machine = LiveSessions()
+    machine.ask("a", None, UNTIL_STILL)
+    machine.ask("a", None, UNTIL_STILL)
+    second = machine.requests[-1]
+
+    machine.model_ends(0, "text", turns)
+    machine.hang_up(machine.requests.index(second), False, UNTIL_STILL)
+
+    machine.teardown()
+    assert second.task.cancelled()
+
+
+def test_an_interrupted_session_goes_on_although_the_caller_missed_its_last_words():
+    machine = LiveSessions()
+    machine.ask("a", None, UNTIL_STILL)
+    machine.hang_up(0, False, UNTIL_STILL)
+    machine.interrupt_ends(0, True, UNTIL_STILL)
+
+    machine.whole_turn("a", "text")
+
+    machine.teardown()
+    assert len(machine.sessions) == 1
