@@ -51,6 +51,8 @@ class TomlLines:
 
     def put_line(self, path: KeyPath, line: str) -> None:
         """Replace a key's line, or add it after the last key of its table."""
+        if self._newline == "\n":  # Codex rewrites a CRLF file with LF, and a line that was kept aside must follow.
+            line = line.replace("\r\n", "\n")
         new = _Statement(line if line.endswith("\n") else line + self._newline, path)
         places = [place for place, statement in enumerate(self._statements) if statement.path == path]
         if places:

@@ -16,6 +16,7 @@ from translate.doctor import Finding
 from translate.failures import UserError
 from translate.jsontext import Json
 from translate.routing import Directory
+from translate.sessions.environment import configured
 from transport import codex_files, instance, service
 from transport.adding import discover_quietly
 from transport.codex import CodexFacts, ask_codex
@@ -71,7 +72,7 @@ async def examine(home: Home) -> list[Finding]:
 async def _cli_versions(home: Home, config: Config) -> list[Finding]:
     async def ask(provider: CliProvider) -> Finding:
         command = str(home.resolve(provider.command)) if os.sep in provider.command else provider.command
-        printed = await output_of([command, "--version"], os.environ | provider.env)
+        printed = await output_of([command, "--version"], os.environ | configured(provider.env, os.environ))
         number = re.search(rb"\d+\.\d+\.\d+", printed or b"")
         name = "claude" if isinstance(provider, ClaudeSubscription) else "copilot"
         return doctor.cli_version(name, number[0].decode() if number else None)

@@ -16,6 +16,7 @@ from translate.config import ClaudeSubscription, CliProvider, CodexSubscription,
 from translate.copilot import errors as copilot_errors
 from translate.copilot import launch as copilot
 from translate.failures import UserError, quoted
+from translate.presets import PRESETS
 from transport.home import Home
 from transport.http import Clients
 from transport.listings import store_listing
@@ -90,7 +91,8 @@ def _plan(home: Home, provider_id: str) -> CodexSubscription | CliProvider:
     provider = providers.get(provider_id)
     if provider is None:
         known = ", ".join(providers) or "none"
-        raise UserError(f"There is no provider {quoted(provider_id)}. There are: {known}. `gateway add` adds one.")
+        adder = f"gateway add {provider_id}" if provider_id in PRESETS else "gateway add"
+        raise UserError(f"There is no provider {quoted(provider_id)}. There are: {known}. `{adder}` adds one.")
     if isinstance(provider, KeyedProvider):
         raise UserError(f"{quoted(provider_id)} has no sign-in. Its key comes from apiKeyEnv or apiKeyFile.")
     return provider

@@ -95,6 +95,13 @@ def test_a_login_that_is_due_is_not_refreshed(shell, chat):
     assert chat.lookups + chat.requests + chat.refusals == []
 
 
+def test_a_cli_is_asked_for_its_version_with_the_providers_own_variables(shell):
+    shell.install("claude", f'[ "$CLAUDE_CONFIG_DIR" = "$HOME/work" ] && echo {doctor.TESTED["claude"][1]}')
+    shell.configure(providers={"work": {"type": "claude-subscription", "env": {"CLAUDE_CONFIG_DIR": "~/work"}}})
+
+    assert any(line.startswith("✓ claude CLI") for line in shell("doctor").lines)
+
+
 def test_a_broken_file_is_a_finding(shell):
     shell.home.config_file.write_text("prot = 1\n")
 

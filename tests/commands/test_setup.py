@@ -124,6 +124,12 @@ def test_undo_keeps_what_was_written_since():
     assert codex_setup.undo(text.replace("claude/opus", "claude/haiku") + trust, receipt) == OWN + trust
 
 
+def test_undo_follows_codex_when_it_has_rewritten_the_line_endings():
+    text, receipt = codex_setup.set_up(OWN.replace("\n", "\r\n"), PROVIDER, MODEL, None)
+
+    assert codex_setup.undo(text.replace("\r\n", "\n"), receipt) == OWN
+
+
 def test_undo_keeps_a_provider_and_model_that_the_user_has_moved_to():
     text, receipt = codex_setup.set_up(OWN, PROVIDER, MODEL, None)
     moved = text.replace('= "gateway"', '= "ollama"').replace("claude/opus", "qwen")
