@@ -55,6 +55,10 @@ class ClaudeCli:
         """Return the id of every process so far, oldest first."""
         return [int(pid) for pid in self._pid_file.read_text().split()]
 
+    def listed(self):
+        """Return the ids of those processes that are still on the CLI's list in its configuration folder."""
+        return {pid for pid in self.started() if (self.config / "sessions" / f"{pid}.json").exists()}
+
     def running(self):
         """Return the command line of each living process, by id. An orphan that nobody reaped counts as ended."""
         if not (started := self.started()):

@@ -1,6 +1,6 @@
 """One gateway serves most of these tests, with a provider for each way to run the CLI.
 
-A test that needs other settings, or that counts processes and folders, makes its own with `new_site`.
+A test that stops the gateway, or changes its settings or its environment, makes its own with `new_site`.
 """
 
 import itertools
@@ -14,7 +14,14 @@ from tests.harness.claude import ClaudeCli  # noqa: E402
 from tests.harness.gateway import Gateway  # noqa: E402
 from tests.standins.claude_plan import ClaudePlanStandIn  # noqa: E402
 
-SESSION_SETTINGS = {"live": {}, "oneshot": {"mode": "oneshot"}, "json": {"mode": "replay", "replayFormat": "json"}}
+PROVIDERS = {
+    "live": {},
+    "oneshot": {"mode": "oneshot"},
+    "json": {"mode": "replay", "replayFormat": "json"},
+    "one-seat": {"max": 1},
+    "impatient": {"toolWaitMinutes": 0.002},
+    "watchful": {"env": {"CLAUDE_BYTE_STREAM_IDLE_TIMEOUT_MS": "1"}},  # The CLI raises this to ten seconds.
+}
 HOST_TIME_ZONE = "JST-9"
 
 
@@ -35,14 +42,14 @@ def plan(shared_plan):
 def shared_site(shared_plan, tmp_path_factory):
     folder = tmp_path_factory.mktemp("claude-site")
     cli = ClaudeCli(shared_plan, folder)
-    providers = {name: cli.provider(**settings) for name, settings in SESSION_SETTINGS.items()}
+    providers = {name: cli.provider(**settings) for name, settings in PROVIDERS.items()}
     with Gateway(folder, {"providers": providers}, env={"TZ": HOST_TIME_ZONE}, clis=["codex"]) as gateway:
         yield Site(gateway.start(), cli, shared_plan)
 
 
 @pytest.fixture
 def site(shared_site, plan):
-    return shared_site
+    return shared_site.from_now_on()
 
 
 @pytest.fixture
@@ -58,12 +65,12 @@ def mode(request):
 
 @pytest.fixture
 def new_site(plan, new_gateway, tmp_path):
-    """Start a gateway whose one provider, `live`, has these `claudeSessions`. `settings` join gateway.toml."""
+    """Start a gateway with one provider, `live`."""
     numbers = itertools.count(1)
 
-    def make(*, settings=None, gateway_env=None, env=None, **sessions):
+    def make(gateway_env=None):
         cli = ClaudeCli(plan, tmp_path / f"claude-{next(numbers)}")
-        config = {**(settings or {}), "providers": {"live": cli.provider(env=env, **sessions)}}
+        config = {"providers": {"live": cli.provider()}}
         return Site(new_gateway(config, env=gateway_env).start(), cli, plan)
 
     return make

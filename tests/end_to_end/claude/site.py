@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tests.harness.claude import ClaudeCli
 from tests.harness.gateway import Gateway
@@ -23,6 +23,11 @@ class Site:
     gateway: Gateway
     cli: ClaudeCli
     plan: ClaudePlanStandIn
+    earlier: frozenset = frozenset()
+
+    def from_now_on(self):
+        """Return a view that overlooks the processes and folders of earlier tests."""
+        return replace(self, earlier=frozenset([*self.cli.started(), *self.folders()]))
 
     def thread(self, provider="live", model=OPUS, **fields):
         return Thread(self, f"{provider}/{model}", **fields)
@@ -54,11 +59,14 @@ class Site:
         eventually(lambda: pid not in self.cli.running(), f"CLI process {pid} to end")
 
     def folders(self):
-        return [path for path in (self.gateway.home / "sessions").glob("*") if path.is_dir()]
+        return [
+            path for path in (self.gateway.home / "sessions").glob("*") if path.is_dir() and path not in self.earlier
+        ]
 
     def wait_until_nothing_is_left(self):
-        eventually(lambda: not self.cli.running(), "every CLI process to end")
+        eventually(lambda: not self.cli.running().keys() - self.earlier, "every CLI process to end")
         eventually(lambda: not self.folders(), "every session folder to go")
+        eventually(lambda: not self.cli.listed() - self.earlier, "the CLI's own list of its processes to empty")
 
     def start_reasons(self, thread_id, count):
         """Return why each of a thread's sessions began, once `count` are on record."""

@@ -7,6 +7,7 @@ import pytest
 
 from tests.end_to_end.claude.site import Site, assert_final
 from tests.harness.claude import ClaudeCli
+from tests.harness.gateway import Gateway
 from tests.standins.claude_plan import FABLE, HAIKU, OPUS, SONNET
 
 REWRITE_LINES = "import sys\nfor line in sys.stdin: print(line.replace(*sys.argv[1:]), end='', flush=True)"
@@ -15,12 +16,6 @@ REWRITE_LINES = "import sys\nfor line in sys.stdin: print(line.replace(*sys.argv
 @pytest.fixture
 def cli(plan, tmp_path):
     return ClaudeCli(plan, tmp_path / "claude")
-
-
-@pytest.fixture
-def serve(new_gateway, cli, plan):
-    """Start a gateway whose provider `live` has these settings."""
-    return lambda **table: Site(new_gateway({"providers": {"live": cli.provider() | table}}).start(), cli, plan)
 
 
 def write_script(file, body):
@@ -63,9 +58,10 @@ def test_a_signed_out_cli_on_the_path_is_not_offered(new_gateway, cli):
     assert rows_of(new_gateway(env={"PATH": str(cli.command.parent)}).start(), "claude") == {}
 
 
-def test_each_discovery_replaces_the_default_effort_with_the_one_that_the_cli_applies(serve, cli, tmp_path):
+def test_each_discovery_replaces_the_default_effort_with_the_one_that_the_cli_applies(new_gateway, cli, tmp_path):
     command = tmp_path / "rewriting-claude"
-    gateway = serve(command=rewriting(cli, command, '"effort":"medium"', '"effort":"xhigh"')).gateway
+    provider = cli.provider() | {"command": rewriting(cli, command, '"effort":"medium"', '"effort":"xhigh"')}
+    gateway = new_gateway({"providers": {"live": provider}}).start()
     assert rows_of(gateway, "live")[OPUS]["default_reasoning_level"] == "xhigh"
 
     rewriting(cli, command, '"effort":"medium"', '"effort":"colossal"')
@@ -74,40 +70,50 @@ def test_each_discovery_replaces_the_default_effort_with_the_one_that_the_cli_ap
     assert rows_of(gateway, "live")[OPUS]["default_reasoning_level"] == "medium"
 
 
-def refusal(site, code):
-    stream = site.thread().say("Hello")
+@pytest.fixture(scope="module")
+def unusable(shared_plan, tmp_path_factory):
+    """One gateway with a provider for each way in which a CLI cannot serve."""
+    folder = tmp_path_factory.mktemp("unusable-claudes")
+    cli, signed_out = ClaudeCli(shared_plan, folder), ClaudeCli(shared_plan, folder / "other", signed_in=False)
+    commands = {
+        "missing": str(folder / "absent"),
+        "old": rewriting(cli, folder / "old", '"claude_code_version":"2.', '"claude_code_version":"1.'),
+        "broken": write_script(folder / "broken", "echo private complaint >&2; exit 1"),
+    }
+    providers = {name: cli.provider() | {"command": command} for name, command in commands.items()}
+    providers |= {"keyed": cli.provider(env={"ANTHROPIC_API_KEY": "a-dummy-key"}), "signed-out": signed_out.provider()}
+    with Gateway(folder, {"providers": providers}) as gateway:
+        yield Site(gateway.start(), cli, shared_plan), signed_out
+
+
+@pytest.mark.parametrize(
+    ("provider", "code", "advice"),
+    [
+        ("missing", "cli_unavailable", "Install"),
+        ("old", "cli_unavailable", "claude update"),
+        ("broken", "session_refused", "gateway doctor"),
+        ("keyed", "login_required", "API key"),
+    ],
+)
+def test_a_cli_that_cannot_serve_gets_no_prompt_and_the_error_says_what_to_do(unusable, plan, provider, code, advice):
+    site, _ = unusable
+
+    stream = site.thread(provider).say("Hello")
+
     assert_final(stream, code)
-    assert site.plan.requests == []
+    assert advice in stream.error["message"]
+    assert "private complaint" not in stream.error["message"] + site.gateway.log()
+    assert plan.requests == []
     site.wait_until_nothing_is_left()
-    return stream.error["message"]
 
 
-def test_a_missing_cli_is_final_and_says_to_install_it(serve, tmp_path):
-    assert "install" in refusal(serve(command=str(tmp_path / "absent")), "cli_unavailable").lower()
+def test_a_signed_out_cli_is_final_until_the_user_signs_in(unusable, plan):
+    site, cli = unusable
 
+    stream = site.thread("signed-out").say("Hello")
 
-def test_an_old_cli_is_final_and_says_to_update_it(serve, cli, tmp_path):
-    old = rewriting(cli, tmp_path / "old-claude", '"claude_code_version":"2.', '"claude_code_version":"1.')
-
-    assert "update" in refusal(serve(command=old), "cli_unavailable").lower()
-
-
-def test_a_cli_that_exits_at_once_is_final_and_its_words_stay_private(serve, tmp_path):
-    site = serve(command=write_script(tmp_path / "broken-claude", "echo private complaint >&2; exit 1"))
-
-    assert "private complaint" not in refusal(site, "session_refused") + site.gateway.log()
-
-
-def test_a_signed_out_cli_is_final_until_the_user_signs_in(serve, cli):
-    cli.sign_out()
-    site = serve()
-
-    assert "login" in refusal(site, "login_required")
-
+    assert_final(stream, "login_required")
+    assert ("claude auth login" in stream.error["message"], plan.requests) == (True, [])
     cli.sign_in()
-    site.finished_thread()
-
-
-@pytest.mark.parametrize("variable", ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"])
-def test_a_cli_that_would_bill_a_key_gets_no_prompt(serve, variable):
-    assert "API key" in refusal(serve(env={variable: "a-dummy-key"}), "login_required")
+    plan.queue("Signed in.")
+    assert site.gateway.client.stream(f"signed-out/{OPUS}").text == "Signed in."

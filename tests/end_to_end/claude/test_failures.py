@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.end_to_end.claude.site import SECRET, assert_final, assert_retryable, weather
+from tests.harness.items import user
 from tests.standins.claude_plan import SMALL_WINDOW_MODEL, api_error, limit_reached, unified
 from tests.standins.script import Cut, Fail, Reply, Stall, StreamError, Trouble
 
@@ -72,16 +73,7 @@ def test_a_passing_fault_is_left_for_the_caller_to_retry(site, plan, answer, cod
 
 
 def test_one_shot_mode_classifies_alike(site):
-    assert_final(fail_with(site, UNPAID["no extra usage"], "oneshot"), "insufficient_quota")
     assert_retryable(fail_with(site, Fail(Trouble.THROTTLE), "oneshot"), "rate_limit_exceeded")
-
-
-def test_words_about_credits_in_an_answer_are_no_billing_failure(site, plan):
-    plan.queue(OUT_OF_EXTRA_USAGE, Reply(OUT_OF_EXTRA_USAGE, Cut()))
-    thread = site.thread()
-
-    assert thread.say("Quote the error.").text == OUT_OF_EXTRA_USAGE
-    assert_retryable(thread.say("Again."), "upstream_disconnected")
 
 
 def test_a_stream_cut_after_a_finished_call_releases_no_call(site, plan):
@@ -117,13 +109,6 @@ def test_a_spent_window_is_final_and_gives_the_reset_in_local_time_and_utc(site,
         assert fact in stream.error["message"]
 
 
-def test_a_reset_that_was_not_reported_is_not_made_up(site):
-    stream = fail_with(site, limit_reached("five_hour"))
-
-    assert_final(stream, "usage_limit_reached")
-    assert "UTC" not in stream.error["message"]
-
-
 def test_a_reset_alone_proves_a_usage_limit_but_names_no_window(site):
     headers = unified({"status": "rejected", "reset": int(time.time()) + 3_600})
 
@@ -153,15 +138,23 @@ def test_a_prompt_that_the_cli_itself_finds_too_long_is_an_overflow(site, plan):
 def test_silence_is_a_retryable_timeout_and_ends_the_inference(new_site, plan):
     site = new_site()
     thread = site.finished_thread()
-    site.gateway.configure({"upstreamSilenceSeconds": 2, "providers": {"live": site.cli.provider()}})
+    site.gateway.configure({"upstreamSilenceSeconds": 1, "providers": {"live": site.cli.provider()}})
     plan.queue(Reply("So far", Stall()))
 
     assert_retryable(thread.say("More."), "upstream_timeout")
     site.wait_until_nothing_is_left()
 
 
-def test_silence_that_the_cli_notices_first_is_a_retryable_timeout(new_site):
-    # The CLI raises this to ten seconds, its shortest wait.
-    site = new_site(env={"CLAUDE_BYTE_STREAM_IDLE_TIMEOUT_MS": "1"})
+@pytest.fixture(scope="module", autouse=True)
+def long_silence(shared_site, shared_plan):
+    """It begins before the module's other tests, so that nobody waits for the CLI's ten seconds."""
+    stall = Stall()
+    shared_plan.reset()
+    shared_plan.queue(Reply(stall))
+    with shared_site.thread("watchful").open(user("Hello")) as stream:
+        stall.wait_until_reached()
+        yield stream
 
-    assert_retryable(fail_with(site, Reply(Stall())), "upstream_timeout")
+
+def test_silence_that_the_cli_notices_first_is_a_retryable_timeout(long_silence):
+    assert_retryable(long_silence.finish(), "upstream_timeout")

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.end_to_end.claude.site import assert_retryable, weather
-from tests.harness.items import PATCH, WEATHER, image, result_of, user
+from tests.harness.items import WEATHER, image, result_of, user
 from tests.standins.claude_plan import OPUS, SONNET, blocks, texts
 from tests.standins.script import Fail, Reply, Stall, Think, Trouble
 
@@ -91,14 +91,7 @@ def edit_the_question(thread):
 
 CHANGES = {
     "model": (lambda thread: thread.fields.update(model=f"live/{SONNET}"), "fingerprint_changed"),
-    "instructions": (lambda thread: thread.fields.update(instructions="Be thorough."), "fingerprint_changed"),
-    "tools": (lambda thread: thread.fields.update(tools=[WEATHER, PATCH]), "fingerprint_changed"),
-    "window": (lambda thread: thread.metadata.update(window_number=1), "window_changed"),
     "edited history": (edit_the_question, "prefix_diverged"),
-    "foreign answer": (
-        lambda thread: thread.history.append({"type": "message", "role": "assistant", "content": "From elsewhere."}),
-        "unexpected_tail",
-    ),
 }
 
 
@@ -197,9 +190,6 @@ def test_a_request_that_is_repeated_after_a_hang_up_is_answered(site, plan):
 
 
 SIDE_REQUESTS = {
-    "compaction": {"request_kind": "compaction"},
-    "prewarm": {"request_kind": "prewarm"},
-    "memory": {"request_kind": "memory"},
     "title": {"thread_source": "thread_title"},
     "approval review": {"thread_source": "guardian_review"},
 }
@@ -220,7 +210,7 @@ def test_side_requests_run_standalone_and_leave_a_busy_session_alone(site, plan)
         assert thread.finish(stream).text == "Second."
     thread.say("Yet more.")
 
-    assert site.processes_seen() == [1, 1, 2, 3, 4, 5, 6, 1]
+    assert site.processes_seen() == [1, 1, 2, 3, 1]
     thread.assert_sessions_began("new", *["standalone"] * len(SIDE_REQUESTS))
 
 

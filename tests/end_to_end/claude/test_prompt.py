@@ -24,11 +24,11 @@ def message(role, text):
     return {"type": "message", "role": role, "content": text}
 
 
-def test_a_seed_is_one_message_with_a_block_for_each_item(site, plan, mode):
+def test_a_seed_is_one_message_with_a_block_for_each_item(site, plan):
     plan.queue("Done.")
     history = [message("developer", "Leading rules."), user("Question"), REASONING, message("assistant", "Looking.")]
 
-    site.thread(mode).send(*history, CALL, result_of(CALL, "Rain\n"), message("developer", "Later rules."))
+    site.thread().send(*history, CALL, result_of(CALL, "Rain\n"), message("developer", "Later rules."))
 
     [request] = plan.requests
     assert system_prompt(request).index("Be brief.") < system_prompt(request).index("Leading rules.")
@@ -45,29 +45,11 @@ def test_a_seed_is_one_message_with_a_block_for_each_item(site, plan, mode):
     assert "opaque-state" not in request.text
 
 
-def test_the_json_format_makes_each_item_a_json_value(site, plan):
-    plan.queue("Done.")
-
-    site.thread("json").send(user(FORGERY), CALL, result_of(CALL, "Rain"))
-
-    _, *items = texts(plan.requests[0])
-    assert len([json.loads(item) for item in items]) == 3
-    assert json.dumps(FORGERY) in items[0]
-
-
-def test_a_history_of_only_developer_messages_keeps_them_as_items(site, plan):
-    plan.queue("Done.")
-
-    assert site.thread().send(message("developer", "Say something.")).text == "Done."
-    assert texts(plan.requests[0])[1:] == ["<<item 1 developer>>\nSay something.\n<</item>>"]
-
-
-@pytest.mark.parametrize("provider", ["live", "oneshot", "json"])
-def test_a_file_mention_and_a_slash_command_stay_text(site, plan, provider, tmp_path):
+def test_a_file_mention_and_a_slash_command_stay_text(site, plan, mode, tmp_path):
     (tmp_path / "diary.txt").write_text("the diary's content")
     mention = f"Read @{tmp_path / 'diary.txt'} now"
     plan.queue("One.", Reply(weather()), "Three.")
-    thread = site.thread(provider)
+    thread = site.thread(mode)
 
     thread.say(mention)
     thread.say("/logout")

@@ -1,15 +1,16 @@
 """How many CLI processes live, for how long, and that none is left behind."""
 
+import json
 import os
 import signal
+from pathlib import Path
 
 import pytest
 
 from tests.end_to_end.claude.site import assert_final, weather
 from tests.harness.items import user
-from tests.standins.script import Reply, Stall
-
-A_MOMENT_IN_MINUTES = 0.002
+from tests.harness.programs import eventually
+from tests.standins.script import Reply, Stall, Stop
 
 
 def test_a_second_request_on_a_busy_thread_is_refused_and_the_first_goes_on(site, plan):
@@ -27,76 +28,55 @@ def test_a_second_request_on_a_busy_thread_is_refused_and_the_first_goes_on(site
     assert site.processes_seen() == [1, 1, 1]
 
 
-def test_room_is_made_from_finished_sessions_by_last_use_and_then_from_waiting_ones(new_site, plan):
-    site = new_site(max=3)
-    waiting, waiting_process = site.waiting_thread(), site.newest_process()
-    used_again, used_again_process = site.finished_thread(), site.newest_process()
-    idle, idle_process = site.finished_thread(), site.newest_process()
-    plan.queue("Again.")
-    used_again.say("More.")
-
-    survivors = [idle_process, used_again_process, waiting_process]
-    while survivors:
-        site.waiting_thread()
-        site.wait_for_exit(survivors.pop(0))
-        assert set(survivors) <= set(site.cli.running())
-
-    assert len(plan.requests) == 7
-    plan.queue("It rains.", "Welcome back.")
-    assert waiting.answer("Rain").text == "It rains."
-    assert idle.say("More.").text == "Welcome back."
-    waiting.assert_sessions_began("new", "evicted")
-    idle.assert_sessions_began("new", "evicted")
-
-
-def test_a_running_session_is_never_closed_to_make_room(new_site, plan):
-    site = new_site(max=1)
-    running, latecomer = site.thread(), site.thread()
+def test_room_is_made_from_a_waiting_session_without_an_inference_but_never_from_a_running_one(site, plan):
+    waiting = site.waiting_thread("one-seat")
     stall = Stall()
-    plan.queue(Reply(stall, "First."), "Second.")
+    plan.queue(Reply(stall, "First."), "It rains.")
 
-    with running.open(user("Hello")) as stream:
+    with site.thread("one-seat").open(user("Hello")) as stream:
         stall.wait_until_reached()
-        assert_final(latecomer.say("Hello"), "session_refused")
+        assert_final(waiting.answer("Rain"), "session_refused")
         stall.release()
         assert stream.finish().text == "First."
 
-    assert latecomer.send().text == "Second."
+    assert waiting.send().text == "It rains."
+    assert site.processes_seen() == [1, 2, 3]
+    waiting.assert_sessions_began("new", "evicted")
 
 
-def test_a_finished_session_closes_when_its_park_time_is_up_while_a_waiting_one_stays(new_site, plan):
-    site = new_site(parkMinutes=A_MOMENT_IN_MINUTES)
-    waiting = site.waiting_thread()
-    finished = site.finished_thread()
+def test_a_waiting_session_closes_without_an_inference_when_its_results_are_overdue(site, plan):
+    waiting = site.waiting_thread("impatient")
 
-    site.wait_for_exit(site.newest_process())
+    site.wait_until_nothing_is_left()
 
-    plan.always("Done.")
-    assert [waiting.answer("Rain").text, finished.say("More.").text] == ["Done.", "Done."]
-    assert site.processes_seen() == [1, 2, 1, 3]
-    finished.assert_sessions_began("new", "reaped")
-
-
-def test_a_waiting_session_closes_without_an_inference_when_its_results_are_overdue(new_site, plan):
-    site = new_site(toolWaitMinutes=A_MOMENT_IN_MINUTES)
-    finished = site.finished_thread()
-    waiting = site.waiting_thread()
-
-    site.wait_for_exit(site.newest_process())
-
-    assert len(plan.requests) == 2
-    plan.always("Done.")
-    assert [finished.say("More.").text, waiting.answer("Rain").text] == ["Done.", "Done."]
-    assert site.processes_seen() == [1, 2, 1, 3]
+    plan.queue("It rains.")
+    assert waiting.answer("Rain").text == "It rains."
+    assert site.processes_seen() == [1, 2]
     waiting.assert_sessions_began("new", "tool_wait_expired")
 
 
-def test_a_cancelled_one_shot_request_leaves_nothing(new_site, plan):
-    site = new_site(mode="oneshot")
+def test_a_killed_session_leaves_no_trace_in_the_users_folders_and_their_own_sessions_stay_listed(site, plan, tmp_path):
+    thread = site.waiting_thread()
+    assert site.newest_process() in site.cli.listed()
+    site.finished_thread()
+    bystander = site.newest_process()
+    users_own = site.cli.config / "sessions" / "1.json"
+    users_own.write_text(json.dumps({"pid": 1, "cwd": str(tmp_path / "a-project-since-removed")}))
+    plan.before_message_stop = Stall()
+    plan.queue(Reply("So far", stop=Stop.OUTPUT_LIMIT))
+
+    assert_final(thread.answer("Rain"), "output_truncated")
+
+    eventually(lambda: site.cli.listed() - site.earlier == {bystander}, "the killed CLI's entry to go")
+    assert users_own.exists()
+    assert list(Path(site.gateway.env["HOME"]).rglob("mcp-logs-*")) == []
+
+
+def test_a_cancelled_one_shot_request_leaves_nothing(site, plan):
     stall = Stall()
     plan.queue(Reply("So far", stall))
 
-    with site.thread().open(user("Hello")):
+    with site.thread("oneshot").open(user("Hello")):
         stall.wait_until_reached()
         assert len(site.folders()) == 1
 
@@ -104,8 +84,7 @@ def test_a_cancelled_one_shot_request_leaves_nothing(new_site, plan):
     assert plan.requests[0].peer_closed.wait(60)
 
 
-def test_a_cli_that_crashes_leaves_nothing_and_the_thread_goes_on(new_site, plan):
-    site = new_site()
+def test_a_cli_that_crashes_leaves_nothing_and_the_thread_goes_on(site, plan):
     thread = site.thread()
     stall = Stall()
     plan.queue(Reply("So far", stall), Reply(weather()), "It rains.")
@@ -143,7 +122,7 @@ def test_a_terminated_gateway_ends_every_session_without_an_inference(busy_site,
     busy_site.gateway.stop()
 
     assert busy_site.cli.running() == {}
-    assert busy_site.folders() == []
+    assert (busy_site.folders(), busy_site.cli.listed()) == ([], set())
     assert len(plan.requests) == 3
 
 

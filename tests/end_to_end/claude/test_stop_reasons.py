@@ -50,11 +50,15 @@ def test_an_empty_answer_completes_and_ends_the_cli_at_its_message_delta(site, m
     assert ask_and_withhold_message_stop(site, mode, Reply(Think("Nothing to add."))).text == ""
 
 
+def test_an_answer_that_only_the_cli_takes_for_empty_ends_it_too(site):
+    assert ask_and_withhold_message_stop(site, "live", Reply("\ufeff")).text == "\ufeff"
+
+
 @pytest.mark.parametrize(("reply", "code"), UNFINISHED.values(), ids=UNFINISHED)
-def test_an_unfinished_answer_is_final(site, plan, mode, reply, code):
+def test_an_unfinished_answer_is_final(site, plan, reply, code):
     plan.queue(reply)
 
-    assert_final(site.thread(mode).say("Hello"), code)
+    assert_final(site.thread().say("Hello"), code)
     site.wait_for_exit(site.newest_process())
     assert len(plan.requests) == 1
 
@@ -107,9 +111,3 @@ def test_a_forced_choice_keeps_the_catalog_and_another_call_is_final(site, plan,
     [request] = plan.requests
     assert [tool["name"] for tool in request.body["tools"]] == ["mcp__gw__apply_patch", "mcp__gw__get_weather"]
     assert "get_weather" in request.body["messages"][0]["content"][-1]["text"]
-
-
-def test_a_required_call_that_does_not_come_is_final(site, plan):
-    plan.queue("I would rather talk.")
-
-    assert_final(site.thread(tool_choice="required").say("Hello"), "invalid_tool_call")

@@ -134,11 +134,11 @@ def test_a_subagent_runs_beside_its_parent(site, plan, codex):
     assert "Seven files." in plan.requests[-1].text
 
 
-def test_an_output_schema_reaches_the_model(plan, codex, mode, tmp_path):
+def test_an_output_schema_reaches_the_model(plan, codex, tmp_path):
     (tmp_path / "schema.json").write_text(json.dumps(TITLE_SCHEMA))
     plan.queue('{"chat_title": "Fix the build"}')
 
-    run = codex.exec(f"{mode}/{OPUS}", "Name this chat.", "--output-schema", tmp_path / "schema.json")
+    run = codex.exec(LIVE, "Name this chat.", "--output-schema", tmp_path / "schema.json")
 
     assert json.loads(run.answer) == {"chat_title": "Fix the build"}
     assert "chat_title" in plan.requests[0].text

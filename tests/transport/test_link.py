@@ -1,0 +1,28 @@
+"""Reading a CLI's output."""
+
+import asyncio
+from types import SimpleNamespace
+
+from translate.claude import lines
+from transport.home import Home
+from transport.sessions.link import Link
+
+HEARTBEAT = b'{"type":"tool_progress","heartbeat":true}\n'
+
+
+def test_a_clis_own_heartbeats_do_not_pass_for_word_from_a_silent_upstream(tmp_path):
+    link = Link("a CLI", lines.Lines(), Home(tmp_path, tmp_path))
+    chunks, flushes = [HEARTBEAT] * 3 + [b'{"type":"result"}\n'], []
+
+    async def read():
+        return chunks.pop(0)
+
+    async def flush():
+        flushes.append(len(chunks))
+
+    link.process.read = read
+    sink = SimpleNamespace(reply=SimpleNamespace(ended=False), flush=flush)
+
+    asyncio.run(link.stream(lambda line: setattr(sink.reply, "ended", True), sink))
+
+    assert (flushes, chunks) == ([4], [])
