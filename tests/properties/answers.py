@@ -61,7 +61,7 @@ def _labelled(declarations):
     return declarations
 
 
-labelled_tools = tools.map(_labelled)
+labelled_tools = tools.map(lambda declarations: _labelled([*declarations, dict(WEATHER)]))
 """Declarations whose descriptions say which tool is which, however a route renames them."""
 
 TOOLS = _labelled([dict(WEATHER), dict(PATCH)])
@@ -69,8 +69,8 @@ TOOLS = _labelled([dict(WEATHER), dict(PATCH)])
 
 def _steps(declarations, said):
     count = len(declared(declarations))
-    uses = st.builds(Use, st.integers(0, max(count - 1, 0)), texts, st.lists(json_values, max_size=3))
-    acts = st.builds(Say, said) | (uses if count else st.nothing())
+    uses = st.builds(Use, st.integers(0, count - 1), texts, st.lists(json_values, max_size=3))
+    acts = st.builds(Say, said) | uses
     return acts, acts | st.builds(Think, said) | st.just(Redacted())
 
 

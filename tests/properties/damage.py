@@ -44,6 +44,20 @@ def damaged(draw, document, *, moves=True):
     return data
 
 
+def each_damage_at_one_place(document):
+    """Generates lists of bodies: for one place, every odd value in it and beside it."""
+
+    def bodies(number):
+        for key_is_new in (False, True):
+            root = [json.loads(json.dumps(document))]
+            node, key = list(_places(root))[number]
+            if isinstance(node, dict) or not key_is_new:
+                node["extra" if key_is_new else key] = _HOLE
+                yield from (json.dumps(root[0]).encode().replace(f'"{_HOLE}"'.encode(), odd) for odd in _ODD_VALUES)
+
+    return st.sampled_from(range(len(list(_places([document]))))).map(bodies).map(list)
+
+
 @st.composite
 def spliced(draw, data):
     """Return the bytes with one stretch replaced by any others."""

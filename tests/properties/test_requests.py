@@ -1,18 +1,42 @@
 """From a caller's bytes to the upstream. Each generated request takes every route."""
 
 import contextlib
+import itertools
 import json
 
 from hypothesis import given, note
 from hypothesis import strategies as st
 
+from tests.harness.items import PATCH, image, result_of, user
 from tests.properties import conversations
-from tests.properties.damage import damaged, spliced
-from tests.properties.routes import VARIANTS, Trip, calls_in
+from tests.properties.damage import damaged, each_damage_at_one_place, spliced
+from tests.properties.routes import BY_NAME, VARIANTS, Trip, calls_in, events_in
 from translate import accounting, failures
 from translate.failures import Code, Failure
 
 CLIENT_ERRORS = (Code.INVALID_REQUEST, Code.UNSUPPORTED_INPUT)
+ONE_OF_EACH_KIND = [BY_NAME[name] for name in ("claude-opus-5", "vllm", "api", "plain", "plan", "claude", "copilot")]
+
+_CALL = {"type": "function_call", "id": "fc_1", "call_id": "1", "name": "run", "namespace": "a", "arguments": "{}"}
+_SCHEMA = {"type": "object", "properties": {"a b": {"$ref": "#/$defs/a"}}, "required": [], "$defs": {"a": {"enum": []}}}
+FULL_REQUEST = {
+    "model": "any",
+    "input": [
+        user("Go"),
+        {"type": "reasoning", "summary": [{"text": "Hm"}], "encrypted_content": ""},
+        *(_CALL, result_of(_CALL, [image()]), {"type": "web_search_call"}),
+        *({"type": "additional_tools", "tools": [PATCH]}, {"type": "agent_message", "author": "", "content": ""}),
+    ],
+    "tools": [
+        {"type": "namespace", "name": "a", "tools": [{"type": "function", "name": "run", "parameters": _SCHEMA}]}
+    ],
+    "tool_choice": {"type": "function", "name": "run", "namespace": "a"},
+    "text": {"format": {"type": "json_schema", "schema": _SCHEMA}},
+    "reasoning": {"effort": "low"},
+    "prompt_cache_key": "key",
+    "max_output_tokens": 4096,
+    "client_metadata": {"x-codex-turn-metadata": "{}"},
+}
 
 
 @contextlib.contextmanager
@@ -33,17 +57,25 @@ def unless_refused(variant):
             assert failure.code in CLIENT_ERRORS and failure.message.isprintable()
 
 
+def give_turns_or_client_errors(bodies):
+    for body, variant in itertools.product(bodies, ONE_OF_EACH_KIND):
+        with unless_refused(variant):
+            trip = Trip(variant, body)
+            accounting.shape_of(trip.turn)
+            trip.reply.fail(failures.disconnected())
+            events_in(trip.reply.writer.take())
+
+
 @given(st.data())
 def test_any_bytes_give_a_turn_or_a_named_client_error(data):
     request = {"model": "any", **data.draw(conversations.requests())}
-    bodies = damaged(request) | damaged(request) | spliced(json.dumps(request).encode()) | st.binary()
-    for body in data.draw(st.lists(bodies, min_size=6, max_size=6)):
-        for variant in VARIANTS:
-            with unless_refused(variant):
-                trip = Trip(variant, body)
-                accounting.shape_of(trip.turn)
-                trip.reply.fail(failures.disconnected())
-                trip.receive([])
+    bodies = damaged(request) | spliced(json.dumps(request).encode()) | st.binary()
+    give_turns_or_client_errors(data.draw(st.lists(bodies, min_size=4, max_size=4)))
+
+
+@given(each_damage_at_one_place(FULL_REQUEST))
+def test_any_value_in_any_field_gives_a_turn_or_a_named_client_error(bodies):
+    give_turns_or_client_errors(bodies)
 
 
 @given(conversations.requests())
