@@ -45,8 +45,7 @@ class ItemReader:
         self._source = 0
 
     def read(self, wire_items: list[wire.Item]) -> list[Item]:
-        from_the_end = range(len(wire_items) - 1, -1, -1)
-        self._newest_start = next((index for index in from_the_end if wire_items[index].role == "user"), 0)
+        self._newest_start = wire.newest_input_start(wire_items)
         items = []
         for index, wire_item in enumerate(wire_items):
             self._index = self._source = index

@@ -25,10 +25,10 @@ def namespace_of(name: str | None) -> str | None:
 def read_tools(declared: list[Json], items: list[wire.Item]) -> dict[ToolKey, Tool]:
     """The last declaration of a tool wins, in the place of the first."""
     tools = {tool.key: tool for tool in flatten(declared, strict=True)}
+    newest_start = wire.newest_input_start(items)
     for index, item in enumerate(items):
         if item.tools and item.type in _ITEMS_THAT_DECLARE:
-            is_newest = not any(later.role == "user" for later in items[index:])
-            tools.update((tool.key, tool) for tool in flatten(item.tools, strict=is_newest))
+            tools.update((tool.key, tool) for tool in flatten(item.tools, strict=index >= newest_start))
     return tools
 
 

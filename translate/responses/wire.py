@@ -39,6 +39,12 @@ class Item(Struct, gc=False):
     author: Any = None
 
 
+def newest_input_start(items: list[Item]) -> int:
+    """Return the index of the last message from a user. In a sub-agent's thread, that is another agent."""
+    from_the_end = range(len(items) - 1, -1, -1)
+    return next((n for n in from_the_end if items[n].role == "user" or items[n].type == "agent_message"), 0)
+
+
 class Grammar(Struct):
     definition: str | None = None
 
