@@ -93,12 +93,17 @@ def _is_loopback(host: str) -> bool:
 
 
 def _new_transport(proxy: str | None) -> AiohttpTransport:
+    try:
+        through = httpx.Proxy(proxy) if proxy else None
+    except (ValueError, httpx.InvalidURL):  # Such as the `socks://` that some desktops set.
+        raise httpx.ProxyError("unusable proxy") from None
     return AiohttpTransport(
         limits=httpx.Limits(max_connections=None, keepalive_expiry=4),  # Local servers drop idle ones at 5 s.
-        proxy=httpx.Proxy(proxy) if proxy else None,
+        proxy=through,
     )
 
 
 def never_connected(error: BaseException) -> bool:
     """The adapter also raises ConnectError when the upstream hangs up after it has the request."""
-    return isinstance(error.__cause__, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError)
+    connecting = aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError
+    return isinstance(error, httpx.ProxyError) or isinstance(error.__cause__, connecting)

@@ -120,3 +120,19 @@ def test_an_address_is_read_as_people_paste_it(typed, provider_id, route, base_u
 def test_a_mistake_is_named_and_nothing_is_stored(shell, arguments, stdin, cause):
     assert cause in shell("add", *arguments, "--no-check", stdin=stdin).complaint
     assert list(shell.home.config_folder.iterdir()) == []
+
+
+@pytest.mark.parametrize("proxy", ["socks://127.0.0.1:{port}", "http://127.0.0.1:port"])
+def test_a_proxy_setting_that_cannot_be_used_is_no_traceback(shell, chat, proxy):
+    os.environ["ALL_PROXY"] = proxy.format(port=chat.port)
+
+    assert "proxy" in shell("add", "http://models.invalid/v1").complaint
+    assert chat.lookups == []
+
+
+def test_a_remote_server_is_reached_through_the_proxy(shell, chat):
+    os.environ["HTTP_PROXY"] = chat.origin
+
+    shell("add", "http://models.invalid/v1").succeeded()
+
+    assert chat.lookups == ["/v1/models"]
