@@ -5,8 +5,9 @@ from collections.abc import Collection, Mapping
 
 from msgspec import Struct
 
-from translate.config import Provider
+from translate.config import Config, Provider
 from translate.config_file import parse_provider
+from translate.failures import UserError
 from translate.jsontext import Json
 
 LOCAL_PORTS_VARIABLE = "GATEWAY_LOCAL_PORTS"
@@ -69,16 +70,30 @@ def table_of(name: str, environ: Mapping[str, str]) -> Json:
     return preset.table | ({"baseUrl": base_url} if base_url else {})
 
 
-def detect(environ: Mapping[str, str], commands_on_path: Collection[str], own_port: int) -> dict[str, Provider]:
-    """Return what may be there. A CLI or a local server shows models only if its discovery succeeds."""
+def detect(environ: Mapping[str, str], commands_on_path: Collection[str], config: Config) -> dict[str, Provider]:
+    """Return what may be there besides. A CLI or a local server shows models only if its discovery succeeds."""
     tables = {name: PRESETS[name].table for name in CLI_PRESETS if name in commands_on_path}
     for name, preset in PRESETS.items():
         if name != "azure" and environ.get(preset.key_variable or "", "").strip():
             tables[name] = table_of(name, environ) | {"apiKeyEnv": preset.key_variable}
     for name, port in _local_ports(environ.get(LOCAL_PORTS_VARIABLE)).items():
-        if port != own_port:  # A port does not prove which server it is, so discovery finds the dialect.
-            tables[name] = _chat(baseUrl=PRESETS[name].local_url(port))
-    return {name: parse_provider(name, table) for name, table in tables.items()}
+        # A port does not prove which server it is, so discovery finds the dialect.
+        tables[name] = _chat(baseUrl=PRESETS[name].local_url(port))
+    is_this_gateway = re.compile(rf"http://(127\.0\.0\.1|localhost):{config.port}\b").match
+    return {
+        name: _detected(name, table)
+        for name, table in tables.items()
+        if name not in config.providers and not is_this_gateway(table.get("baseUrl", ""))
+    }
+
+
+def _detected(name: str, table: Json) -> Provider:
+    """Only an address can be wrong, and it is in no file."""
+    try:
+        return parse_provider(name, table)
+    except UserError:
+        variable = _BASE_URL_VARIABLES.get(name, LOCAL_PORTS_VARIABLE)
+        raise UserError(f"${variable} gives no plain http:// or https:// address. Correct it, or unset it.") from None
 
 
 def _local_ports(setting: str | None) -> dict[str, int]:

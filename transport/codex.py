@@ -27,11 +27,13 @@ class InstalledCodex:
         self._facts = CodexFacts()
 
     async def facts(self) -> CodexFacts:
-        """Codex is asked again only when its program has changed."""
+        """Codex is asked again when its program has changed, or if it gave no answer, as in the middle of an update."""
         async with self._lock:
             program = shutil.which("codex")
             if program and (stamp := files.stamp(Path(program))) != self._read_from:
-                self._facts, self._read_from = await _ask(program), stamp
+                facts = await _ask(program)
+                if facts.version:
+                    self._facts, self._read_from = facts, stamp if facts.catalog else None
             return self._facts
 
 

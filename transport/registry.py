@@ -49,7 +49,8 @@ class Registry:
         self._home = home = upstreams.home
         self._config_stamp, self._listings_stamp = files.stamp(home.config_file), files.stamp(home.models_file)
         self.settings = load_settings(home)
-        self._listings = load_listings(home)
+        self._on_disk = load_listings(home)
+        self._listings = dict(self._on_disk)  # Also those that could not be written.
         self._schedules: dict[str, _Schedule] = {}
         self._base_prompt: str | None = None
         self._catalog: Catalog | None = None
@@ -76,11 +77,7 @@ class Registry:
             self._reload_config()
         if (stamp := files.stamp(self._home.models_file)) != self._listings_stamp:
             self._listings_stamp = stamp
-            for provider_id, listing in load_listings(self._home).items():
-                if listing != self._listings.get(provider_id):  # A command has reached it since.
-                    self._listings[provider_id] = listing
-                    self.problems.pop(provider_id, None)
-            self._rebuild()
+            self._reload_listings()
 
     def start_due_discoveries(self) -> None:
         providers = self.settings.config.providers
@@ -97,7 +94,7 @@ class Registry:
     async def resolve(self, model: str) -> Target:
         """What is known of a model shapes its requests, so the first of them waits for a first discovery."""
         target = self.directory.find(model)
-        if target is None or target.provider_id not in self._listings:
+        if target is None or target.provider_id not in self.directory.discovered:
             await _wait(self._first_discoveries(target.provider_id if target else None), REQUEST_PATIENCE_SECONDS)
         return self.directory.resolve(model)
 
@@ -112,7 +109,7 @@ class Registry:
             models = await self._upstreams.driver(provider).discover(provider_id, provider, may_refresh=may_refresh)
         except Failure as failure:
             self.problems[provider_id] = failure.message
-            if provider_id in self.settings.guessed:
+            if self.settings.is_gone(provider_id, failure):
                 await self._store(provider_id, None)
             raise
         if models is None:
@@ -133,7 +130,7 @@ class Registry:
         return [
             schedule.task
             for name, schedule in self._schedules.items()
-            if name not in self._listings and only in (None, name)
+            if name not in self.directory.discovered and only in (None, name)
         ]
 
     def _running(self) -> list[asyncio.Task[None]]:
@@ -183,6 +180,17 @@ class Registry:
         self._upstreams.sessions.reconfigure(self.settings.config)
         self._rebuild()
         self.start_due_discoveries()
+
+    def _reload_listings(self) -> None:
+        before, self._on_disk = self._on_disk, load_listings(self._home)
+        # A sign-out removes a listing. The file as a whole is safe to delete.
+        for provider_id in before.keys() - self._on_disk.keys() if self._listings_stamp else ():
+            self._listings.pop(provider_id, None)
+        for provider_id, listing in self._on_disk.items():
+            if listing != self._listings.get(provider_id):  # A command has reached it since.
+                self._listings[provider_id] = listing
+                self.problems.pop(provider_id, None)
+        self._rebuild()
 
     def _rebuild(self) -> None:
         self.directory = Directory(self.settings.config, self._listings)

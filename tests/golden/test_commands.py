@@ -8,9 +8,10 @@ import msgspec
 
 from tests.golden.cases import each_case
 from tests.golden.inputs import directory_of
-from translate import adding, codex_settings, codex_setup, doctor, presets, service, usage
+from translate import adding, codex_settings, codex_setup, doctor, failures, service, settings, usage
 from translate.accounting import Record
 from translate.config import DEFAULT_PORT
+from translate.config_file import parse_config
 from translate.failures import UserError
 from translate.status import Status, provider_statuses
 
@@ -50,7 +51,14 @@ def test_add(case):
 @golden("detection")
 def test_detection(case):
     facts = case.json("facts.json")
-    return {"providers.json": presets.detect(facts["environment"], facts["commands"], facts["port"])}
+    config = parse_config(f"port = {facts['port']}\n{facts.get('gateway.toml', '')}")
+    found = settings.in_force(config, facts["environment"], facts["commands"])
+    providers = found.config.providers
+    gone = {
+        failure.code: [name for name in providers if found.is_gone(name, failure)]
+        for failure in (failures.unavailable(), failures.key_refused())
+    }
+    return {"providers.json": providers, "unlisted-after-a-failure.json": gone}
 
 
 @golden("setup")

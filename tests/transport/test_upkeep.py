@@ -4,9 +4,11 @@ import asyncio
 import json
 from types import SimpleNamespace
 
-from tests.harness.providers import chat_provider
+from tests.harness.programs import PATIENCE_SECONDS
+from tests.harness.providers import CHAT_MODEL, chat_provider
 from tests.standins.chat import ChatStandIn
 from transport import registry
+from transport.codex import InstalledCodex
 from transport.home import Home
 from transport.telemetry import Telemetry
 from transport.upstreams import Upstreams
@@ -35,6 +37,41 @@ def test_models_are_discovered_again_after_six_hours(new_gateway, tmp_path, monk
         listed = asyncio.run(listed_at_each_hour(chat, (0, 5, 6, 11, 12)))
 
     assert listed == [f"local/of-hour-{hour}" for hour in (0, 0, 6, 6, 12)]
+
+
+def test_a_request_waits_for_the_first_discovery_at_each_new_address(new_gateway, tmp_path, monkeypatch):
+    gateway = new_gateway()
+    for name, value in gateway.env.items():
+        monkeypatch.setenv(name, value)
+
+    async def windows_of(servers):
+        async with Upstreams(Home.locate()) as upstreams:
+            models, windows = registry.Registry(upstreams), []
+            for server in servers:
+                gateway.configure({"providers": {"local": chat_provider(server, tmp_path)}})
+                models.reload()
+                windows.append((await models.resolve(CHAT_MODEL)).info.context_window)
+            await models.close()
+            return windows
+
+    monkeypatch.setattr(registry, "REQUEST_PATIENCE_SECONDS", PATIENCE_SECONDS)
+    with ChatStandIn(window=40_000) as first, ChatStandIn(window=50_000) as second:
+        assert asyncio.run(windows_of([first, second])) == [40_000, 50_000]
+
+
+def test_a_codex_that_gave_no_answer_is_asked_again(tmp_path, monkeypatch):
+    program, works = tmp_path / "codex", tmp_path / "works"
+    program.write_text(f"#!/bin/sh\ntest -e '{works}' && echo 1.2.3\n")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+
+    async def versions():
+        codex = InstalledCodex()
+        before = await codex.facts()
+        works.touch()
+        return before.version, (await codex.facts()).version
+
+    assert asyncio.run(versions()) == (None, "1.2.3")
 
 
 def test_telemetry_keeps_its_newest_events_in_two_files_under_the_cap(tmp_path):

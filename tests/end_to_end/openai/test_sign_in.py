@@ -171,9 +171,11 @@ def test_a_doubtful_issuer_ends_the_sign_in_before_the_browser(signed_out, issue
 def test_logging_out_revokes_and_keeps_only_the_registration(signed_out, issuer, login):
     log_in(signed_out, issuer)
     before = login.read()
+    assert PLAN_MODEL in signed_out.client.catalog()
 
     assert signed_out.run("logout", "chatgpt").returncode == 0
 
+    assert PLAN_MODEL not in signed_out.client.catalog()
     assert issuer.revoked == [before["refresh_token"]]
     assert not [secret for secret in issuer.secrets if secret.encode() in signed_out.everything_written()]
     assert refusal(signed_out.client.post(PLAN_MODEL)) == (401, "login_required")
