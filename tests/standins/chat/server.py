@@ -38,7 +38,7 @@ class ChatStandIn(StandIn):
     def measure(self, request, reply):
         """These servers cache without markers: whatever starts like the previous prompt is a hit."""
         prompt = json.dumps([request.body.get("tools"), request.body["messages"]])
-        shared = len(commonprefix([prompt, self._previous_prompt])) if self._traits.reports_cache else 0
+        shared = len(commonprefix([prompt, self._previous_prompt])) if self._traits.reports_cache else 0  # noqa: RUF071
         self._previous_prompt = prompt
         input_tokens = max(len(prompt) // 4, reply.input_tokens or 0)
         return Usage(input_tokens, cached_tokens=shared // 4, output_tokens=reply.output_tokens)

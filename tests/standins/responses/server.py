@@ -45,7 +45,7 @@ class ResponsesStandIn(StandIn):
         """Whatever starts like the previous prompt is a hit, but on the plan only within a named thread."""
         prompt = prompt_of(request.body)
         caches = self.flavour != PLAN or {"session-id", "thread-id"} <= set(request.headers)
-        shared = len(commonprefix([prompt, self._previous_prompt])) if caches else 0
+        shared = len(commonprefix([prompt, self._previous_prompt])) if caches else 0  # noqa: RUF071
         self._previous_prompt = prompt
         input_tokens = max(len(prompt) // 4, reply.input_tokens or 0)
         return Usage(input_tokens, cached_tokens=shared // 4, output_tokens=reply.output_tokens)
