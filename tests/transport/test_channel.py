@@ -1,0 +1,87 @@
+"""The watch over one request, on a clock that the test sets: heartbeats, silence and a caller that leaves."""
+
+import asyncio
+import contextlib
+from types import SimpleNamespace
+
+import pytest
+
+from server import channel
+from server.caller import Caller
+from tests.transport.fake_sessions import SteppedLoop
+from translate import pipeline
+from translate.config import Config
+from translate.events import Finished, TextDelta
+from translate.responses import wire
+
+
+class Watch:
+    """A streamed request under the default settings. Its upstream says what the test gives it, until None."""
+
+    def __init__(self, loop):
+        self.loop, self.sent = loop, b""
+        self.from_caller, self.from_upstream = asyncio.Queue(), asyncio.Queue()
+        self.reply = pipeline.begin_reply(wire.Request("api/model"), "0", loop.time)
+        caller = Caller({"headers": []}, self.from_caller.get, self._send)
+        self.channel = channel.Channel(self.reply, caller, streams=True, headers={})
+        self.task = loop.create_task(self.channel.supervise(self._infer(), Config()))
+        self.hear(TextDelta("Hello"))
+
+    def at(self, seconds):
+        self.loop.now = seconds
+        while self.loop.turn():
+            pass
+        return self
+
+    def hear(self, event):
+        self.from_upstream.put_nowait(event)
+        self.at(self.loop.now)
+
+    def hang_up(self):
+        self.from_caller.put_nowait({"type": "http.disconnect"})
+        self.at(self.loop.now)
+
+    @property
+    def heartbeats(self):
+        return self.sent.count(b"event: response.in_progress") - 1  # Every stream opens with one.
+
+    async def _infer(self):
+        while event := await self.from_upstream.get():
+            self.reply.accept([event])
+            await self.channel.flush()
+
+    async def _send(self, message):
+        self.sent += message.get("body", b"")
+
+
+@pytest.fixture
+def watch(monkeypatch):
+    with contextlib.closing(SteppedLoop()) as loop:
+        monkeypatch.setattr(channel, "time", SimpleNamespace(monotonic=loop.time))
+        watch = Watch(loop)
+        yield watch
+        watch.hear(None)
+
+
+def test_a_heartbeat_goes_out_after_every_15_seconds_of_silence(watch):
+    assert [watch.at(seconds).heartbeats for seconds in (14, 15, 29, 30)] == [0, 1, 1, 2]
+
+    watch.at(40).hear(TextDelta("More"))
+
+    assert [watch.at(seconds).heartbeats for seconds in (45, 54, 55)] == [2, 2, 3]
+
+
+def test_ten_minutes_of_silence_count_from_the_upstreams_last_word(watch):
+    watch.at(599).hear(TextDelta("More"))
+
+    assert not watch.at(1198).reply.ended
+    assert watch.at(1199).reply.failure.code == "upstream_timeout"
+
+
+def test_a_hang_up_after_the_terminal_event_lets_the_driver_finish(watch):
+    watch.hear(Finished())
+    watch.hang_up()
+    assert not watch.task.done()
+
+    watch.hear(None)
+    assert watch.task.result() is None
