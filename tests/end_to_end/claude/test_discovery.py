@@ -8,6 +8,7 @@ import pytest
 from tests.end_to_end.claude.site import Site, assert_final
 from tests.harness.claude import ClaudeCli
 from tests.harness.gateway import Gateway
+from tests.harness.programs import eventually
 from tests.standins.claude_plan import FABLE, HAIKU, OPUS, SONNET
 
 REWRITE_LINES = "import sys\nfor line in sys.stdin: print(line.replace(*sys.argv[1:]), end='', flush=True)"
@@ -68,6 +69,18 @@ def test_each_discovery_replaces_the_default_effort_with_the_one_that_the_cli_ap
     assert gateway.run("discover").returncode == 0
 
     assert rows_of(gateway, "live")[OPUS]["default_reasoning_level"] == "medium"
+
+
+def test_the_window_that_a_turn_reports_reaches_the_catalog_and_outlasts_a_discovery(new_gateway, cli, plan, tmp_path):
+    command = rewriting(cli, tmp_path / "rewriting-claude", '"contextWindow":1000000', '"contextWindow":345000')
+    gateway = new_gateway({"providers": {"live": cli.provider() | {"command": command}}}).start()
+    assert rows_of(gateway, "live")[OPUS]["context_window"] == 1_000_000
+
+    Site(gateway, cli, plan).finished_thread()
+
+    eventually(lambda: rows_of(gateway, "live")[OPUS]["context_window"] == 345_000, "the reported window")
+    assert gateway.run("discover").returncode == 0
+    assert rows_of(gateway, "live")[OPUS]["context_window"] == 345_000
 
 
 @pytest.fixture(scope="module")
