@@ -7,13 +7,25 @@ import httpx
 import pytest
 import zstandard
 
+from server import run
 from tests.harness.client import output_text, refusal
 from tests.harness.providers import CHAT_MODEL
 
 MIB = 1024 * 1024
 BODY = json.dumps({"model": CHAT_MODEL, "input": "Packed words."}).encode()
 COMPRESS = {"gzip": lambda data: gzip.compress(data, 1), "zstd": zstandard.compress}
-GUARDED = [("POST", "/v1/responses"), ("GET", "/v1/models"), ("GET", "/gateway/status"), ("GET", "/elsewhere")]
+GUARDED = [
+    ("POST", "/v1/responses"),
+    ("GET", "/v1/models"),
+    ("GET", "/gateway/status"),
+    ("GET", "/elsewhere"),
+    ("POST", "/health"),
+]
+
+
+def test_the_socket_is_bound_to_loopback_alone():
+    with run._listen(0) as listener:
+        assert listener.getsockname()[0] == "127.0.0.1"
 
 
 @pytest.mark.parametrize(("method", "path"), GUARDED)
@@ -102,6 +114,13 @@ def test_another_encoding_is_refused_with_the_ones_that_work(client):
 
     assert reply.is_client_error
     assert "gzip" in reply.json()["error"]["message"]
+
+
+def test_a_body_may_fill_its_limit_and_no_more(client, chat):
+    chat.queue("It fits.")
+
+    assert output_text(client.post_bytes(BODY.ljust(64 * MIB)).json()["output"]) == "It fits."
+    assert refusal(client.post_bytes(BODY.ljust(64 * MIB + 1))) == (413, "request_too_large")
 
 
 def chunks_past_the_limit():

@@ -112,7 +112,7 @@ def test_which_replies_confirm_a_delivery(reply, is_confirmed):
     assert list(map(rpc.confirms, messages_in(frame({"id": 1, **reply})))) == [is_confirmed]
 
 
-@pytest.mark.parametrize(("size", "fits"), [(prompt.MAX_RESULT_BYTES - 100, True), (prompt.MAX_RESULT_BYTES, False)])
+@pytest.mark.parametrize(("size", "fits"), [(12 * 2**20 - 100, True), (12 * 2**20, False)])
 def test_a_result_goes_to_its_waiting_call_up_to_12_mib(size, fits):
     assert prompt.fits_tool_channel(Result("call_1", ("x" * size,))) is fits
 
