@@ -219,3 +219,15 @@ def test_requests_that_wait_for_a_refresh_share_its_failure(issuer):
     codes = [caller.exception().code for caller in machine.callers if caller.done()]
     machine.teardown()
     assert (codes, len(machine.network.sent)) == ([Code.UPSTREAM_UNAVAILABLE] * 3, 1)
+
+
+def test_a_process_that_has_the_file_open_during_a_refresh_reads_the_old_login_whole(issuer):
+    machine = Refreshes(issuer)
+    before = machine.file.path.read_bytes()
+    with machine.file.path.open("rb") as opened_earlier:
+        machine.refresh_after_expiry(0, Rotate())
+        read, after = opened_earlier.read(), machine.file.read()
+    machine.teardown()
+
+    assert read == before
+    assert after["refresh_token"] != json.loads(before)["refresh_token"]

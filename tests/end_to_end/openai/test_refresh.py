@@ -159,6 +159,14 @@ def test_only_an_explicit_discovery_spends_a_refresh_token(own_gateway, issuer, 
     eventually(lambda: PLAN_MODEL in own_gateway.client.catalog(), "the plan's models")
 
 
+@pytest.mark.parametrize("command", ["models", "status", "doctor"])
+def test_a_command_that_only_looks_spends_no_refresh_token(own_gateway, issuer, command):
+    LoginFile(own_gateway.home).expire()
+
+    assert "Traceback" not in own_gateway.run(command).stderr
+    assert issuer.token_requests == []
+
+
 def test_no_token_or_upstream_description_is_ever_shown_or_recorded(own_gateway, issuer, plan):
     login = LoginFile(own_gateway.start().home)
     said = f"{PROSE} {login.read()['access_token']} {login.read()['refresh_token']}"
