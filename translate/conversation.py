@@ -1,6 +1,9 @@
-"""The validated request, in the terms that all routes share."""
+"""The validated request, in the terms that all routes share.
 
-from typing import Literal
+Loops over a whole history test `type(item) is Call`, because a failing `isinstance` is slow on a struct.
+"""
+
+from typing import Literal, final
 
 from msgspec import Struct
 
@@ -13,6 +16,7 @@ Role = Literal["system", "developer", "user", "assistant"]
 SYSTEM_ROLES = ("system", "developer")
 
 
+@final
 class Image(Struct, frozen=True, gc=False):
     media_type: str
     base64: str
@@ -26,18 +30,21 @@ class Image(Struct, frozen=True, gc=False):
 Part = str | Image
 
 
+@final
 class Message(Struct, frozen=True, gc=False):
     role: Role
     parts: tuple[Part, ...]
     source: int = MADE_UP
 
 
+@final
 class Reasoning(Struct, frozen=True, gc=False):
     summary: str
     sealed: str | None = None
     source: int = MADE_UP
 
 
+@final
 class Call(Struct, frozen=True, gc=False):
     """`input` is JSON text for a function, and raw text for a custom tool."""
 
@@ -49,18 +56,21 @@ class Call(Struct, frozen=True, gc=False):
     source: int = MADE_UP
 
 
+@final
 class Result(Struct, frozen=True, gc=False):
     call_id: str
     parts: tuple[Part, ...]
     source: int = MADE_UP
 
 
+@final
 class WebSearch(Struct, frozen=True, gc=False):
     """A search that an OpenAI model ran on its own side. Only a route that serves web search replays it."""
 
     source: int
 
 
+@final
 class Declaration(Struct, frozen=True, gc=False):
     """The place where tools were added in mid-thread, for the one route that can declare them there."""
 
@@ -134,7 +144,7 @@ def text_of(parts: tuple[Part, ...]) -> str:
 
 
 def images_of(parts: tuple[Part, ...]) -> list[Image]:
-    return [part for part in parts if isinstance(part, Image)]
+    return [part for part in parts if type(part) is Image]
 
 
 def is_blank(text: str) -> bool:
@@ -142,7 +152,7 @@ def is_blank(text: str) -> bool:
 
 
 def is_from_model(item: Item) -> bool:
-    return item.role == "assistant" if isinstance(item, Message) else not isinstance(item, (Result, Declaration))
+    return item.role == "assistant" if type(item) is Message else type(item) not in (Result, Declaration)
 
 
 def split_system_prompt(conversation: Conversation) -> tuple[list[str], list[Item]]:

@@ -22,6 +22,27 @@ is_portable_id = re.compile(r"[a-zA-Z0-9_-]{1,64}").fullmatch
 
 
 def settle(items: list[Item], is_legal_id: Callable[[str], object] = is_portable_id) -> list[Item]:
+    return items if is_tidy(items, is_legal_id) else repair(items, is_legal_id)
+
+
+def is_tidy(items: list[Item], is_legal_id: Callable[[str], object]) -> bool:
+    """Whether there is nothing to repair, as in most threads. This is several times as fast as `repair`."""
+    ids: list[str] = []
+    answered, results_began = 0, False
+    for item in items:
+        if type(item) is Result:
+            if answered == len(ids) or item.call_id != ids[answered]:
+                return False
+            answered += 1
+            results_began = answered < len(ids)
+        elif answered < len(ids) and (results_began or not is_from_model(item)):
+            return False
+        elif type(item) is Call:
+            ids.append(item.call_id)
+    return answered == len(ids) == len(set(ids)) and all(map(is_legal_id, ids))
+
+
+def repair(items: list[Item], is_legal_id: Callable[[str], object]) -> list[Item]:
     settled: list[Item] = []
     calls: list[tuple[str, str]] = []  # Of the model's current run: each id as it came, and as it is sent.
     waiting: dict[str, list[int]] = {}  # For each id as it came, where in `settled` its results belong.

@@ -34,17 +34,17 @@ class _Builder:
         self._has_thought = False
 
     def add(self, item: Item) -> None:
-        if isinstance(item, Call):
+        if type(item) is Call:
             name = self._toolbox.name_of((item.namespace, item.name))
             self._said.append(wire.ToolUse(item.call_id, name, Raw(self._toolbox.arguments_of(item))))
-        elif isinstance(item, Result):
+        elif type(item) is Result:
             if self._said:
                 self.end_model_turn()
                 self._messages.append(wire.Message("user", []))
             self._messages[-1].content.append(wire.ToolResult(item.call_id, wire.content_blocks(item.parts)))
-        elif isinstance(item, Message):
+        elif type(item) is Message:
             self._add_message(item)
-        elif isinstance(item, Reasoning):
+        elif type(item) is Reasoning:
             self._add_reasoning(item)
 
     def _add_reasoning(self, reasoning: Reasoning) -> None:

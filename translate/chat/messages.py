@@ -54,19 +54,19 @@ class _Builder:
         self._result_images: list[Part] = []
 
     def add(self, item: Item) -> None:
-        if isinstance(item, Result):
+        if type(item) is Result:
             self.end_model_turn()
             self._add_result(item)
             return
         if self._result_images:
             self.end_results()
-        if isinstance(item, Call):
+        if type(item) is Call:
             name, arguments = self._toolbox.name_of((item.namespace, item.name)), self._toolbox.arguments_of(item)
             function = {"name": name, "arguments": arguments}
             self._calls.append({"id": item.call_id, "type": "function", "function": function})
-        elif isinstance(item, Message):
+        elif type(item) is Message:
             self._add_message(item)
-        elif isinstance(item, Reasoning):
+        elif type(item) is Reasoning:
             if state := self._seal.unwrap(item.sealed, state_decoder):
                 self._states.append(state)
             elif text := history.summary_as_text(item):
@@ -86,7 +86,7 @@ class _Builder:
 
     def _add_result(self, result: Result) -> None:
         text = text_of(result.parts)
-        if images := images_of(result.parts):
+        if result.parts != (text,) and (images := images_of(result.parts)):
             self._result_images += [f"[Images from tool call {result.call_id}:]", *images]
             text = worded.joined(text, "[The images of this result follow in the next user message.]")
         self.messages.append({"role": "tool", "tool_call_id": result.call_id, "content": text or history.EMPTY_RESULT})
