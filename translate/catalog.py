@@ -4,7 +4,7 @@ import re
 
 from translate import jsontext
 from translate.jsontext import Json
-from translate.models import WITH_IMAGES, ModelInfo
+from translate.models import TEXT_ONLY, WITH_IMAGES, ModelInfo
 from translate.routing import Directory
 from translate.tiers import PRIORITY
 from translate.turn import Target
@@ -94,7 +94,7 @@ def _row(name: str, target: Target, position: int, codex_prompt: str | None, *, 
         "supported_in_api": True,
         "priority": position,
         "context_window": window,
-        "input_modalities": info.input_modalities or WITH_IMAGES,
+        "input_modalities": WITH_IMAGES if info.takes_images else TEXT_ONLY,
         "default_reasoning_level": default_effort(info),
         "supported_reasoning_levels": [_level(effort, upstream_row) for effort in info.reasoning_efforts or ()],
         "service_tiers": [_tier(tier, upstream_row) for tier in info.service_tiers or ()],

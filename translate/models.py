@@ -23,6 +23,11 @@ class ModelInfo(ModelMetadata, frozen=True, kw_only=True, forbid_unknown_fields=
     dialect: DialectName | None = None
     codex_row: Json | None = None
 
+    @property
+    def takes_images(self) -> bool:
+        """Where nothing is known, the upstream is left to say."""
+        return self.input_modalities is None or "image" in self.input_modalities
+
     def overlaid(self, other: ModelMetadata) -> "ModelInfo":
         return replace(self, **{name: value for name, value in asdict(other).items() if value is not None})
 

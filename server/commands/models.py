@@ -31,7 +31,11 @@ def models() -> None:
         (
             name + (" (default)" if target == default else ""),
             f"{target.info.context_window:,}" if target.info.context_window else "unknown",
-            ", ".join(target.info.input_modalities or ("unknown",)),
+            "unknown"
+            if target.info.input_modalities is None
+            else "text, image"
+            if target.info.takes_images
+            else "text",
             ", ".join(target.info.reasoning_efforts or ()),
             ", ".join(target.info.service_tiers or ()),
         )

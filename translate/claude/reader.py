@@ -105,8 +105,10 @@ class ClaudeReader:
         message = self._message
         if message.stop_reason is None or (message.stop_reason in _STOPS_THAT_END_IN_A_RESULT and not self.has_calls):
             return ()
-        if message.stop_reason == "max_tokens" and any(map(_is_whole_call, message.blocks)):
-            return self._finish([call for call in message.last_calls() if jsontext.is_object(call.input)])
+        if message.stop_reason == "max_tokens":  # Only the last call can have been cut.
+            whole = [call for call in message.last_calls() if jsontext.is_object(call.input)]
+            if whole or sum(isinstance(block, wire.ToolUse) for block in message.blocks) > 1:
+                return self._finish(whole)
         if failure := message.stop_failure():
             raise failure
         has_text = any(map(_is_visible_text, message.blocks))
@@ -137,7 +139,3 @@ class ClaudeReader:
 def _is_visible_text(block: wire.Block) -> bool:
     """To the CLI, as to all JavaScript, a byte-order mark is white space."""
     return isinstance(block, wire.Text) and not is_blank(block.text.replace("\ufeff", ""))
-
-
-def _is_whole_call(block: wire.Block) -> bool:
-    return isinstance(block, wire.ToolUse) and jsontext.is_object(bytes(block.input).decode())

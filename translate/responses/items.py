@@ -75,6 +75,8 @@ class ItemReader:
                 return Declaration(self._source) if self._keeps_declarations else None
             case "tool_search_call" | "configuration_update":
                 return None
+            case _ if isinstance(item, wire.MisshapenItem):
+                return Message("user", (self._refuse(failures.invalid(item.problem), "a malformed item"),))
             case kind:
                 advice = ". Have Codex compact locally: `gateway setup codex`" if kind == "compaction_trigger" else ""
                 problem = failures.unsupported(f"Input items of type {quoted(kind)} are not supported{advice}")

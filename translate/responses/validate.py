@@ -50,7 +50,7 @@ def serves_web_search(provider: Provider) -> bool:
 
 
 def _image_refusal(target: Target) -> str | None:
-    if "image" in (target.info.input_modalities or ("image",)):
+    if target.info.takes_images:
         return None
     kind = "chat model" if isinstance(target.provider, ChatCompletions) else "model"
     return f"This {kind} does not accept images"

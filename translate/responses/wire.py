@@ -39,6 +39,13 @@ class Item(Struct, gc=False):
     author: Any = None
 
 
+class MisshapenItem(Item, gc=False):
+    """Takes the place of an item that has a field of the wrong type."""
+
+    type: str | None = "misshapen"
+    problem: str = ""
+
+
 def newest_input_start(items: list[Item]) -> int:
     """Return the index of the last message from a user. In a sub-agent's thread, that is another agent."""
     from_the_end = range(len(items) - 1, -1, -1)
@@ -104,6 +111,10 @@ class Request(Struct):
     conversation: Any = None
     background: bool | None = None
     prompt: Any = None
+
+
+class RequestWithAnyItems(Request):
+    input: list[Any] | None = None
 
 
 class Head(Struct):
