@@ -3,6 +3,7 @@
 import os
 import secrets
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import platformdirs
@@ -24,7 +25,7 @@ class Home:
             return cls(folder, folder)
         return cls(platformdirs.user_config_path(APP_NAME), platformdirs.user_state_path(APP_NAME))
 
-    @property
+    @cached_property
     def config_file(self) -> Path:
         return self.config_folder / "gateway.toml"
 
@@ -36,7 +37,7 @@ class Home:
     def token_file(self) -> Path:
         return self.state_folder / "token"
 
-    @property
+    @cached_property
     def models_file(self) -> Path:
         return self.state_folder / "models.json"
 

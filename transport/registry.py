@@ -94,8 +94,9 @@ class Registry:
     async def resolve(self, model: str) -> Target:
         """What is known of a model shapes its requests, so the first of them waits for a first discovery."""
         target = self.directory.find(model)
-        if target is None or target.provider_id not in self.directory.discovered:
-            await _wait(self._first_discoveries(target.provider_id if target else None), REQUEST_PATIENCE_SECONDS)
+        if target and target.provider_id in self.directory.discovered:
+            return target
+        await _wait(self._first_discoveries(target.provider_id if target else None), REQUEST_PATIENCE_SECONDS)
         return self.directory.resolve(model)
 
     async def settled_catalog(self) -> Catalog:

@@ -1,6 +1,7 @@
 """What each generation of Claude accepts. No listing gives the default effort or forced tool choice."""
 
 import re
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -28,6 +29,7 @@ _GENERATIONS = {
 }
 
 
+@lru_cache
 def generation_of(model: str) -> Generation | None:
     for names, generation in _GENERATIONS.items():
         if re.fullmatch(rf"claude-(?:{names})(?:-\d{{8}})?", model):
