@@ -20,11 +20,6 @@ GITHUB = "https://github.com"
 PACKAGE_CACHE = PINNED_CLIS.parent / ".cache" / "copilot"
 
 
-def copilot_provider(standin, folder, **sessions):
-    """Return the gateway.toml table of a signed-in CLI. `sessions` are its `copilotSessions`."""
-    return CopilotCli(standin, folder).provider(**sessions)
-
-
 def npm_launcher():
     """The `copilot` command as users have it: a Node script whose child is the CLI. It starts in a second."""
     _unpack()

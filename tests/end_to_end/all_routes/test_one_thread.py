@@ -1,45 +1,18 @@
 """One Codex thread visits all six routes and comes back, with reasoning, calls and an image from each."""
 
-import contextlib
-
 import pytest
 
-from tests.harness.chatgpt import OPENAI_MODEL, PLAN_MODEL, plan_provider, responses_provider, signed_in
-from tests.harness.claude import claude_provider
+from tests.harness.chatgpt import signed_in
 from tests.harness.coding_task import shell
-from tests.harness.copilot import copilot_provider
 from tests.harness.items import png
-from tests.harness.providers import CHAT_MODEL, CLAUDE_MODEL
-from tests.standins import claude_plan, copilot
-from tests.standins.issuer import Issuer
-from tests.standins.responses import PLAN, ResponsesStandIn
+from tests.harness.routes import six_routes
 from tests.standins.script import Call, Reply, Think
 
 
 @pytest.fixture
-def six_routes(new_gateway, providers, anthropic, chat, tmp_path):
-    """Yield the gateway, and the stand-in behind each of its six models."""
-    with contextlib.ExitStack() as stack:
-        issuer = stack.enter_context(Issuer())
-        others = ResponsesStandIn(), ResponsesStandIn(PLAN, issuer=issuer), claude_plan.ClaudePlanStandIn()
-        openai, chatgpt, claude, github = map(stack.enter_context, (*others, copilot.CopilotStandIn()))
-        providers |= {
-            "openai": responses_provider(openai, tmp_path),
-            "chatgpt": plan_provider(chatgpt),
-            "claude": claude_provider(claude, tmp_path),
-            "copilot": copilot_provider(github, tmp_path),
-        }
-        assert len({table["type"] for table in providers.values()}) == 6
-        gateway = signed_in(new_gateway({"providers": providers}, clis=["codex"]), issuer).start()
-        standins = {
-            CLAUDE_MODEL: anthropic,
-            OPENAI_MODEL: openai,
-            f"claude/{claude_plan.OPUS}": claude,
-            PLAN_MODEL: chatgpt,
-            f"copilot/{copilot.GPT}": github,
-            CHAT_MODEL: chat,
-        }
-        yield gateway, standins
+def routes(tmp_path):
+    with six_routes(tmp_path) as routes:
+        yield routes
 
 
 def script_for(stop, picture):
@@ -52,8 +25,9 @@ def script_for(stop, picture):
     )
 
 
-def test_one_thread_goes_through_all_six_routes_and_back(six_routes, new_codex):
-    gateway, standins = six_routes
+def test_one_thread_goes_through_all_six_routes_and_back(routes, new_gateway, new_codex):
+    gateway = signed_in(new_gateway({"providers": routes.providers}, clis=["codex"]), routes.issuer).start()
+    standins = routes.standins
     codex = new_codex(gateway)
     picture = codex.workspace / "logo.png"
     picture.write_bytes(png())
