@@ -73,14 +73,16 @@ class Toolbox:
         stem = re.sub(r"[^a-zA-Z0-9_-]", "_", f"{group}__{name}" if group else name)[:room]
         return f"{self._prefix}{stem}_{jsontext.digest(key, 8)}"
 
-    def arguments_of(self, call: Call) -> str:
-        """Return the text of a JSON object for a past call, however broken that call was."""
+    def flatten(self, call: Call) -> tuple[str, str]:
+        """Return a past call's name, and its input as the text of a JSON object, however broken that call was."""
+        key = call.namespace, call.name
+        function = self._by_key.get(key)
+        name = function.name if function else self.name_of(key)
         if call.custom:
-            return jsontext.dumps({"input": call.input})
-        function = self._by_key.get((call.namespace, call.name))
+            return name, jsontext.dumps({"input": call.input})
         if function and function.aliases and (arguments := jsontext.parse_object(call.input)):
-            return jsontext.dumps(schemas.rename_keys(arguments, function.aliases))
-        return valid_arguments(call.input)
+            return name, jsontext.dumps(schemas.rename_keys(arguments, function.aliases))
+        return name, valid_arguments(call.input)
 
     def restore(self, made: CallMade) -> Call:
         """Give a call its caller's name, namespace and kind."""

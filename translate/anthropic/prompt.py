@@ -35,8 +35,8 @@ class _Builder:
 
     def add(self, item: Item) -> None:
         if type(item) is Call:
-            name = self._toolbox.name_of((item.namespace, item.name))
-            self._said.append(wire.ToolUse(item.call_id, name, Raw(self._toolbox.arguments_of(item))))
+            name, arguments = self._toolbox.flatten(item)
+            self._said.append(wire.ToolUse(item.call_id, name, Raw(arguments)))
         elif type(item) is Result:
             if self._said:
                 self.end_model_turn()

@@ -3,6 +3,7 @@
 import re
 
 from translate import history, worded
+from translate.chat import wire
 from translate.chat.dialects import Dialect
 from translate.chat.state import State, state_decoder
 from translate.conversation import (
@@ -29,12 +30,12 @@ FOREIGN_CALL_SIGNATURE = "skip_thought_signature_validator"
 _is_legal_id = re.compile(r"[!-~]{1,64}").fullmatch
 
 
-def render_messages(conversation: Conversation, toolbox: Toolbox, seal: Seal, dialect: Dialect) -> list[Json]:
+def render_messages(conversation: Conversation, toolbox: Toolbox, seal: Seal, dialect: Dialect) -> list[wire.Message]:
     """There is one system message, first. Later developer messages stay in place as user text."""
     system, items = split_system_prompt(conversation)
     builder = _Builder(toolbox, seal, dialect)
     if system:
-        builder.messages.append({"role": "system", "content": worded.joined(*system)})
+        builder.messages.append(wire.Message("system", worded.joined(*system)))
     for item in history.settle(items, _is_legal_id):
         builder.add(item)
     builder.end_model_turn()
@@ -44,12 +45,12 @@ def render_messages(conversation: Conversation, toolbox: Toolbox, seal: Seal, di
 
 class _Builder:
     def __init__(self, toolbox: Toolbox, seal: Seal, dialect: Dialect) -> None:
-        self.messages: list[Json] = []
+        self.messages: list[wire.Message] = []
         self._toolbox = toolbox
         self._seal = seal
         self._dialect = dialect
         self._texts: list[str] = []
-        self._calls: list[Json] = []
+        self._calls: list[wire.ToolCall] = []
         self._states: list[State] = []
         self._result_images: list[Part] = []
 
@@ -61,9 +62,8 @@ class _Builder:
         if self._result_images:
             self.end_results()
         if type(item) is Call:
-            name, arguments = self._toolbox.name_of((item.namespace, item.name)), self._toolbox.arguments_of(item)
-            function = {"name": name, "arguments": arguments}
-            self._calls.append({"id": item.call_id, "type": "function", "function": function})
+            name, arguments = self._toolbox.flatten(item)
+            self._calls.append(wire.ToolCall(item.call_id, "function", wire.Function(name, arguments)))
         elif type(item) is Message:
             self._add_message(item)
         elif type(item) is Reasoning:
@@ -82,14 +82,14 @@ class _Builder:
     def _add_user(self, parts: tuple[Part, ...]) -> None:
         """Content is a plain string unless it has an image, because Ollama splits a list into messages."""
         content = [_content_part(part) for part in parts if part] if images_of(parts) else text_of(parts)
-        self.messages.append({"role": "user", "content": content})
+        self.messages.append(wire.Message("user", content))
 
     def _add_result(self, result: Result) -> None:
         text = text_of(result.parts)
         if result.parts != (text,) and (images := images_of(result.parts)):
             self._result_images += [f"[Images from tool call {result.call_id}:]", *images]
             text = worded.joined(text, "[The images of this result follow in the next user message.]")
-        self.messages.append({"role": "tool", "tool_call_id": result.call_id, "content": text or history.EMPTY_RESULT})
+        self.messages.append(wire.Message("tool", text or history.EMPTY_RESULT, result.call_id))
 
     def end_results(self) -> None:
         """A tool message holds only text, so the images of a run of results follow it."""
@@ -100,35 +100,33 @@ class _Builder:
     def end_model_turn(self) -> None:
         """One turn's reasoning, text and calls go back as one message."""
         if self._texts or self._calls:
-            if not self.messages or self.messages[-1]["role"] == "system":
+            if not self.messages or self.messages[-1].role == "system":
                 self._add_user((history.OPENING,))
-            message: Json = {"role": "assistant", "content": "\n\n".join(self._texts)}
-            if self._calls:
-                message["tool_calls"] = self._calls
+            message = wire.Message("assistant", "\n\n".join(self._texts), tool_calls=self._calls or None)
             if self._states or self._dialect.needs_reasoning_field or self._dialect.needs_call_signature:
                 self._sign(self._calls)
-                message |= self._reasoning_fields()
+                self._restore_reasoning(message)
             self.messages.append(message)
             self._texts, self._calls = [], []
         self._states = []
 
-    def _reasoning_fields(self) -> Json:
-        fields: Json = {"reasoning_content": ""} if self._dialect.needs_reasoning_field else {}
+    def _restore_reasoning(self, message: wire.Message) -> None:
+        if self._dialect.needs_reasoning_field:
+            message.reasoning_content = ""
         for state in self._states:
             if state.field:
-                fields[state.field] = fields.get(state.field, "") + state.text
+                setattr(message, state.field, (getattr(message, state.field) or "") + state.text)
             if state.details:
-                fields["reasoning_details"] = fields.get("reasoning_details", []) + state.details
-        return fields
+                message.reasoning_details = (message.reasoning_details or []) + state.details
 
-    def _sign(self, calls: list[Json]) -> None:
+    def _sign(self, calls: list[wire.ToolCall]) -> None:
         """Gemini wants a signature on the first call of a turn, and names a stand-in for calls that it did not make."""
-        signatures = {calls[0]["id"]: FOREIGN_CALL_SIGNATURE} if calls and self._dialect.needs_call_signature else {}
+        signatures = {calls[0].id: FOREIGN_CALL_SIGNATURE} if calls and self._dialect.needs_call_signature else {}
         for state in self._states:
             signatures |= state.signatures
         for call in calls:
-            if signature := signatures.get(call["id"]):
-                call["extra_content"] = {"google": {"thought_signature": signature}}
+            if signature := signatures.get(call.id):
+                call.extra_content = {"google": {"thought_signature": signature}}
 
 
 def _content_part(part: Part) -> Json:

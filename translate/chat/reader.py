@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from translate import failures, jsontext, upstream_errors
 from translate.chat.calls import CallAssembler, Fragment
-from translate.chat.state import State, joined_details
+from translate.chat.state import ReasoningField, State, joined_details
 from translate.events import CallMade, Event, Finished, ReasoningDelta, ReasoningEnd, TextDelta, Usage
 from translate.jsontext import Json
 from translate.seal import Seal
@@ -74,7 +74,7 @@ class ChatReader:
         self._earlier_ids = earlier_ids
         self._assembler = CallAssembler()
         self._finish_reason: str | None = None
-        self._reasoning_field: str | None = None
+        self._reasoning_field: ReasoningField | None = None
         self._reasoning: list[str] = []
         self._details: list[Json] = []
         self._leading_space: str | None = ""

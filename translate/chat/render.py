@@ -1,6 +1,7 @@
 """A turn as a Chat Completions request."""
 
 from translate import history, jsontext, worded
+from translate.chat import wire
 from translate.chat.dialects import Dialect, dialect_of
 from translate.chat.messages import render_messages
 from translate.chat.reader import ChatReader
@@ -23,9 +24,9 @@ def render(turn: Turn, provider: ChatCompletions, access: Access) -> Exchange:
 
     choice, choice_in_words = _tool_choice(options, toolbox, dialect)
     response_format, format_in_words = _response_format(options, dialect)
-    ends_in_input = messages and messages[-1]["role"] in ("user", "tool")
+    ends_in_input = messages and messages[-1].role in ("user", "tool")
     if tail := worded.joined(choice_in_words, format_in_words) or (None if ends_in_input else history.GO_ON):
-        messages.append({"role": "user", "content": tail})
+        messages.append(wire.Message("user", tail))
 
     body = {
         "model": target.model,

@@ -1,11 +1,14 @@
 """The reasoning state that a Chat server wants back, as it lies inside a seal."""
 
 from collections.abc import Iterable
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
 from translate.jsontext import Json
+
+ReasoningField = Literal["reasoning", "reasoning_content"]
 
 _TEXT_FIELD_OF_DETAIL = {"reasoning.text": "text", "reasoning.summary": "summary"}
 
@@ -13,7 +16,7 @@ _TEXT_FIELD_OF_DETAIL = {"reasoning.text": "text", "reasoning.summary": "summary
 class State(Struct, frozen=True, omit_defaults=True):
     """`field` is the name under which `text` came. `signatures` are Gemini's, by call id."""
 
-    field: str | None = None
+    field: ReasoningField | None = None
     text: str = ""
     details: list[Json] = []
     signatures: dict[str, str] = {}

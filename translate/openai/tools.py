@@ -45,9 +45,10 @@ class Naming(Struct, frozen=True):
         return declared
 
     def call(self, call: Call) -> Json:
-        named = {"call_id": call.call_id, **self._name((call.namespace, call.name))}
         if self.toolbox:
-            return {"type": "function_call", **named, "arguments": self.toolbox.arguments_of(call)}
+            name, arguments = self.toolbox.flatten(call)
+            return {"type": "function_call", "call_id": call.call_id, "name": name, "arguments": arguments}
+        named = {"call_id": call.call_id, **self._name((call.namespace, call.name))}
         if call.custom:
             return {"type": "custom_tool_call", **named, "input": call.input}
         return {"type": "function_call", **named, "arguments": valid_arguments(call.input)}
@@ -68,8 +69,6 @@ class Naming(Struct, frozen=True):
         return next((key for key in declared if (namespace_of(self._namespace(key[0])), _legal(key[1])) == sent), sent)
 
     def _name(self, key: ToolKey) -> Json:
-        if self.toolbox:
-            return {"name": self.toolbox.name_of(key)}
         namespace = self._namespace(key[0])
         return {"name": _legal(key[1])} | ({"namespace": namespace} if namespace else {})
 
