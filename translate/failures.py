@@ -68,6 +68,10 @@ class Failure(Exception):
         self.upstream_code = upstream_code
         self.plain_http = plain_http
 
+    def with_upstream_code(self, upstream_code: str | None) -> "Failure":
+        self.upstream_code = upstream_code
+        return self
+
     @property
     def codex_code(self) -> str:
         """`invalid_prompt` is the one code on which Codex both stops and shows the message."""

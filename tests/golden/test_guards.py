@@ -27,6 +27,7 @@ GOOD_HEADERS = {"host": "127.0.0.1:8642", "authorization": "Bearer token"}
         ("/v1/models", {"origin": "http://127.0.0.1:8642"}, None),
         ("/v1/models", {"origin": "http://127.0.0.1:3000"}, Code.FORBIDDEN),
         ("/v1/models", {"authorization": "Bearer tökén"}, Code.UNAUTHORIZED),
+        ("/v1/models", {"authorization": "Basic token"}, Code.UNAUTHORIZED),
         ("/health", {"authorization": ""}, None),
         ("/health", {"host": "site.example"}, Code.FORBIDDEN),
     ],

@@ -32,7 +32,7 @@ def check_stream(events):
 
 def _check_items(events):
     added, done, deltas = [], {}, {}
-    for event in (event for event in events if "output_index" in event):
+    for event in (event for event in events if "response" not in event):
         kind, index = event["type"], event["output_index"]
         if kind == "response.output_item.added":
             assert index == len(added), f"item {index} is announced out of order"

@@ -85,13 +85,13 @@ def of_turn(error: Assistant | None, result: TurnResult, rejection: LimitInfo | 
     kind, status = error.error if error else None, said.api_error_status
     for sign in (said.api_error, result.terminal_reason, said.api_error_type, kind):
         if sign in _VERDICTS:
-            return _with_code(_VERDICTS[sign](), sign)
+            return _VERDICTS[sign]().with_upstream_code(sign)
     if said.api_error == "usage_limit_reached" or (rejection and (kind == "rate_limit" or status == 429)):
         # The CLI does not repeat a report that an earlier request of the session has had.
         attached = error.api_error_params.rate_limit_info if error and error.api_error_params else None
-        return _with_code(_limit_reached(rejection or attached or LimitInfo(), local), "usage_limit_reached")
+        return _limit_reached(rejection or attached or LimitInfo(), local).with_upstream_code("usage_limit_reached")
     if kind == "rate_limit":
-        return _with_code(failures.throttled(), kind)
+        return failures.throttled().with_upstream_code(kind)
     prose = f"{result.result} {result.errors}"[:4000]
     if _CREDIT_REFUSALS.search(prose):
         return unpaid()
@@ -99,7 +99,7 @@ def of_turn(error: Assistant | None, result: TurnResult, rejection: LimitInfo | 
         return classify(UpstreamError(status, tuple(filter(None, [said.api_error_type])), prose.lower()))
     if error:  # The CLI has no name for a stream that ends before its first block.
         return failures.disconnected()
-    return _with_code(_unexplained(), result.subtype if result.subtype in _SUBTYPES else "other")
+    return _unexplained().with_upstream_code(result.subtype if result.subtype in _SUBTYPES else "other")
 
 
 def _limit_reached(info: LimitInfo, local: InLocalTime) -> Failure:
@@ -109,8 +109,3 @@ def _limit_reached(info: LimitInfo, local: InLocalTime) -> Failure:
         reset = datetime.fromtimestamp(resets_at, UTC)
         sentences.append(f"It resets on {local(reset):%a %d %b at %H:%M %Z} ({reset:%d %b %H:%M} UTC).")
     return Failure(Code.USAGE_LIMIT_REACHED, " ".join([*sentences, "Wait for the reset, or pick another model."]))
-
-
-def _with_code(failure: Failure, upstream_code: str | None) -> Failure:
-    failure.upstream_code = upstream_code
-    return failure

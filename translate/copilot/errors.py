@@ -116,16 +116,16 @@ def of_attempt(attempt: CallFailure) -> Failure:
     error = upstream_errors.from_document(jsontext.parse_object(attempt.error_message) or attempt.error_message)
     codes = (attempt.error_code, *error.codes) if attempt.error_code else error.codes
     if known := next((code for code in codes if code in _BY_CODE), None):
-        return _with_code(_BY_CODE[known](), known)
+        return _BY_CODE[known]().with_upstream_code(known)
     shared = upstream_errors.classify(replace(error, status=attempt.status_code, codes=codes))
     verdict = failures.overflow if _PROMPT_LIMIT.search(error.prose) else _REWORDED.get(shared.code)
-    return _with_code(verdict(), shared.upstream_code) if verdict else shared
+    return verdict().with_upstream_code(shared.upstream_code) if verdict else shared
 
 
 def of_turn(error: SessionError, last_attempt: Failure | None) -> Failure:
     """Only the attempt has the upstream's code, and only the turn's error has the time at which a limit resets."""
     if error.error_type == "rate_limit":
-        return _with_code(_rate_limit(error), error.error_code if error.error_code in _RATE_LIMITS else "other")
+        return _rate_limit(error).with_upstream_code(error.error_code if error.error_code in _RATE_LIMITS else "other")
     return last_attempt or _BY_ERROR_TYPE.get(error.error_type, failures.incomplete)()
 
 
@@ -138,8 +138,3 @@ def _rate_limit(error: SessionError) -> Failure:
     reset = soon if minutes else on_a_date
     when = f" It resets {reset[1]}." if reset else ""
     return Failure(Code.USAGE_LIMIT_REACHED, f"Copilot's {limit} is reached.{when} Wait, or pick another model.")
-
-
-def _with_code(failure: Failure, upstream_code: str | None) -> Failure:
-    failure.upstream_code = upstream_code
-    return failure
