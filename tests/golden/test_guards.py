@@ -7,12 +7,16 @@ import pytest
 import zstandard
 
 from tests.harness.items import image, png
-from translate import compression, guard, sse
+from translate import compression, guard, jsontext, sse
+from translate.config_file import parse_config
 from translate.exchange import Access
 from translate.failures import Code, Failure
 from translate.images import MAX_ENCODED_BYTES, read_image
+from translate.models import Listing, ModelInfo
 from translate.responses.bodies import http_error
 from translate.responses.decode import MAX_VALUES, decode_request
+from translate.routing import Directory, source_of
+from translate.turn import read_thread
 
 MIB = 1024 * 1024
 COMPRESS = {"gzip": gzip.compress, "zstd": zstandard.compress}
@@ -96,3 +100,16 @@ def test_an_upstream_event_without_end_fails_but_a_long_stream_does_not(monkeypa
 
 def test_a_key_does_not_show_in_a_traceback():
     assert "secret" not in repr(Access("secret", "secret"))
+
+
+@pytest.mark.parametrize("odd", ["a b", "a\r\nb", "é", "x" * 5000], ids=["space", "line break", "accent", "long"])
+def test_an_id_that_no_header_can_hold_is_hashed(odd):
+    thread = read_thread({}, json.dumps({"thread_id": odd}))
+    assert thread.id == jsontext.digest(odd)
+
+
+def test_models_discovered_at_another_address_are_not_listed():
+    config = parse_config("providers.local = { type = 'chat-completions', baseUrl = 'http://127.0.0.1:1/v1' }")
+    sources = source_of(config.providers["local"]), "another"
+    listed = [list(Directory(config, {"local": Listing(source, {"a": ModelInfo()})}).listed) for source in sources]
+    assert listed == [["local/a"], []]
