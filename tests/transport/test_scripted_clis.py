@@ -24,6 +24,7 @@ from transport.claude.driver import ClaudeDriver
 from transport.copilot.cli import CopilotCli
 from transport.home import Home
 from transport.sessions import process
+from transport.sessions.folder import Folder
 
 NEVER = 100 * PATIENCE_SECONDS
 
@@ -79,6 +80,30 @@ COPILOT = """
         say(b"late")
 """
 
+# Its child leaves the group, and holds the output open for as long as anyone reads it.
+STRAY = """
+    import os, select
+
+    has_left, leaving = os.pipe()
+    if os.fork():
+        os.read(has_left, 1)
+    else:
+        os.setsid()
+        os.write(leaving, b".")
+        reader_gone = select.poll()
+        reader_gone.register(1, select.POLLERR)
+        while not reader_gone.poll(10):
+            os.write(1, CHATTER)
+"""
+
+STUBBORN = """
+    import os, signal, time
+
+    signal.signal(signal.SIGTERM, lambda *_: os.write(1, b"asked"))
+    os.write(1, b"ready")
+    time.sleep(LIFETIME)
+"""
+
 
 @pytest.fixture
 def home(tmp_path, monkeypatch):
@@ -128,6 +153,17 @@ async def answered(home, provider, observe=lambda line: None):
         yield session
     finally:
         await session.close()
+
+
+@contextlib.asynccontextmanager
+async def started(home, source, **constants):
+    cli, folder = process.Process(), Folder(home.state_folder / "sessions")
+    try:
+        await cli.start([program(home, source, **constants)], {}, folder)
+        yield cli
+    finally:
+        await cli.close()
+        folder.remove()
 
 
 def test_discovery_selects_each_model_before_it_asks_for_the_effort(home):
@@ -196,3 +232,30 @@ def test_what_arrives_after_a_stopped_copilot_has_exited_is_still_read(home, mon
     run(stop_during_the_start())
 
     assert heard == ["late"]
+
+
+@pytest.mark.parametrize(("chatter", "silence", "drain"), [(b"", 0.05, NEVER), (b".", NEVER, 0.05)])
+def test_output_that_a_stray_holds_open_ends_by_silence_or_by_the_cap(home, monkeypatch, chatter, silence, drain):
+    monkeypatch.setattr(process, "SILENCE_SECONDS", silence)
+    monkeypatch.setattr(process, "DRAIN_SECONDS", drain)
+
+    async def read_to_the_end():
+        async with started(home, STRAY, CHATTER=chatter) as cli:
+            while await cli.read():
+                pass
+            return cli.is_alive
+
+    assert run(read_to_the_end()) is False
+
+
+def test_a_cli_that_ignores_the_request_to_end_is_killed(home, monkeypatch):
+    monkeypatch.setattr(process, "TERMINATE_SECONDS", 0.05)
+
+    async def stop():
+        async with started(home, STUBBORN, LIFETIME=NEVER) as cli:
+            assert await cli.read() == b"ready"
+            await cli.terminate()
+            assert (await cli.read(), cli.is_alive) == (b"asked", True)
+        return cli.is_alive
+
+    assert run(stop()) is False

@@ -8,10 +8,15 @@ import pytest
 from tests.end_to_end.claude.site import Site, assert_final
 from tests.harness.claude import ClaudeCli
 from tests.harness.gateway import Gateway
-from tests.harness.programs import eventually
+from tests.harness.programs import REPOSITORY, eventually
 from tests.standins.claude_plan import FABLE, HAIKU, OPUS, SONNET
 
 REWRITE_LINES = "import sys\nfor line in sys.stdin: print(line.replace(*sys.argv[1:]), end='', flush=True)"
+NOTE_OPENED_FILES = """
+import sys
+notes = open(__file__ + ".opened", "a", buffering=1)
+sys.addaudithook(lambda event, details: event == "open" and print(details[0], file=notes))
+"""
 
 
 @pytest.fixture
@@ -130,3 +135,19 @@ def test_a_signed_out_cli_is_final_until_the_user_signs_in(unusable, plan):
     cli.sign_in()
     plan.queue("Signed in.")
     assert site.gateway.client.stream(f"signed-out/{OPUS}").text == "Signed in."
+
+
+def test_the_gateway_never_opens_the_login_of_the_cli(new_site, tmp_path):
+    hook = tmp_path / "hook" / "sitecustomize.py"
+    hook.parent.mkdir()
+    hook.write_text(NOTE_OPENED_FILES)
+    site = new_site(gateway_env={"PYTHONPATH": f"{hook.parent}:{REPOSITORY}"})
+
+    site.finished_thread()
+    for command in ("discover", "status", "doctor"):
+        assert "live" in site.gateway.run(command).stdout
+    site.gateway.stop()
+
+    opened = hook.with_suffix(".py.opened").read_text()
+    assert "gateway.toml" in opened
+    assert ".credentials.json" not in opened
