@@ -46,6 +46,7 @@ class Request:
     said: list = field(default_factory=list)
     failure: Exception | None = None
     session_reason: str | None = None
+    ended: bool = False
     is_cancelled: bool = False
     was_blocked: bool = False
 
@@ -56,6 +57,11 @@ class Request:
     @property
     def thread(self):
         return self.script.live_thread
+
+    def fail(self, failure):
+        """As with the real reply, one that has ended stays as it is."""
+        if not self.ended:
+            self.failure, self.ended = failure, True
 
     async def flush(self):
         await asyncio.sleep(0)
@@ -109,6 +115,7 @@ class FakeSession:
         if outcome == "call":
             sink.said.append(Call(f"call_{next(_numbers)}", "look", "{}"))
             self.holds.append(sink.said[-1])
+        sink.ended = True
         self.may_go_on = outcome != "last words" and self.thread is not None
         return outcome != "last words"
 

@@ -110,7 +110,7 @@ class LiveSessions(RuleBasedStateMachine):
     def hang_up(self, pick, has_timed_out, turns):
         request = one_of(self.requests, pick)
         if has_timed_out and not request.is_cancelled:
-            request.failure = TimeoutError()
+            request.fail(TimeoutError())
         if request.thread and request.sessions:
             self.chats[request.thread].history = list(request.script.items)
         request.is_cancelled = True
@@ -328,3 +328,14 @@ def test_an_interrupted_session_goes_on_although_the_caller_missed_its_last_word
 
     machine.teardown()
     assert len(machine.sessions) == 1
+
+
+def test_a_timeout_while_a_finished_answer_is_being_sent_keeps_the_session():
+    machine = LiveSessions()
+    machine.ask("a", None, UNTIL_STILL)
+    machine.model_ends(0, "text", 1)
+
+    machine.hang_up(0, True, UNTIL_STILL)
+
+    assert machine.waiting_in("watch") == machine.sessions
+    machine.teardown()
