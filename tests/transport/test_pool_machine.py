@@ -50,6 +50,10 @@ class Chat:
         self.window += kind == "window_changed"
         self.model += "+" * (kind == "fingerprint_changed")
 
+    def go_on_from(self, script, heard):
+        self.history = [*script.items, *heard]
+        self.window, self.model = int(script.turn.thread.window), script.turn.target.model
+
     def script(self, thread, kind):
         last = self.history[-1]
         items = [*self.history, Result(last.call_id, ("Seen.",)) if isinstance(last, Call) else message("user")]
@@ -112,7 +116,7 @@ class LiveSessions(RuleBasedStateMachine):
         if has_timed_out and not request.is_cancelled:
             request.fail(TimeoutError())
         if request.thread and request.sessions:
-            self.chats[request.thread].history = list(request.script.items)
+            self.chats[request.thread].go_on_from(request.script, heard=[])
         request.is_cancelled = True
         request.task.cancel()
         self.run(turns)
@@ -235,9 +239,7 @@ class LiveSessions(RuleBasedStateMachine):
             return
         assert not request.is_cancelled, "a cancellation was lost"
         if request.thread:
-            chat, turn = self.chats[request.thread], request.script.turn
-            chat.history, chat.window = [*request.script.items, *request.said], int(turn.thread.window)
-            chat.model = turn.target.model
+            self.chats[request.thread].go_on_from(request.script, request.said)
             if request.sessions[0].request is request:
                 self.in_step.add(request.thread)
 
@@ -339,3 +341,18 @@ def test_a_timeout_while_a_finished_answer_is_being_sent_keeps_the_session():
 
     assert machine.waiting_in("watch") == machine.sessions
     machine.teardown()
+
+
+@pytest.mark.parametrize("change", ["prefix_diverged", "window_changed", "fingerprint_changed"])
+def test_a_changed_thread_that_waited_for_its_turn_keeps_its_new_session_after_an_interrupt(change):
+    machine = LiveSessions()
+    machine.ask("a", None, UNTIL_STILL)
+    machine.ask("a", change, UNTIL_STILL)
+    machine.model_ends(0, "text", UNTIL_STILL)
+    machine.process_exits(0, UNTIL_STILL)
+    machine.hang_up(0, False, UNTIL_STILL)
+
+    machine.whole_turn("a", "text")
+
+    machine.teardown()
+    assert len(machine.sessions) == 2
