@@ -238,6 +238,7 @@ def test_the_service_units_command_serves_at_the_address_that_codex_was_given(in
 
     assert gateway.process.poll() is None
     catalog = gateway.client.http.get(f"{base_url}/models", headers={"authorization": f"Bearer {TOKEN}"})
+    assert catalog.status_code == 200, catalog.text
     assert installation.json("chats.json")["api"]["request"]["model"] in [
         row["slug"] for row in catalog.json()["models"]
     ]
