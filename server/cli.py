@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, Parameter
 
-from translate.failures import Failure, UserError
+from translate.core.failures import Failure, UserError
 
 # Name: where it is in `server.commands`, and its line in the help.
 COMMANDS = {
@@ -30,13 +30,13 @@ COMMANDS = {
 
 
 def _version() -> str:
-    from transport.instance import installed_version
+    from transport.host.instance import installed_version
 
     return installed_version()
 
 
 def _usage_error(error: Exception) -> object:
-    from server.terminal import styled
+    from server.commands.terminal import styled
 
     return styled(f"gateway: {error} See --help.")
 
@@ -55,7 +55,7 @@ def build_app(words: Sequence[str]) -> App:
         is_chosen = name in words[:1]  # The summary would take the place of its own, longer help.
         app.command(f"server.commands.{place}", name=name, help=None if is_chosen else summary, sort_key=position)
     if {"-h", "--help"}.intersection(words):
-        from server.terminal import console
+        from server.commands.terminal import console
 
         app.console = console()
     return app

@@ -9,11 +9,11 @@ import pytest
 from msgspec.structs import fields
 
 from server.cli import COMMANDS, build_app
-from translate import config
-from translate.config_file import PROVIDER_TYPES, parse_config
-from translate.failures import Code
-from translate.presets import PRESETS
-from translate.sessions.continuation import Reason
+from translate.core import config
+from translate.core.failures import Code
+from translate.settings.config_file import PROVIDER_TYPES, parse_config
+from translate.settings.presets import PRESETS
+from translate.upstreams.sessions.continuation import Reason
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"

@@ -8,13 +8,12 @@ A CLI route takes the same `Turn` and feeds the same `Reply`; its own stages are
 
 from collections.abc import Callable, Mapping
 
-from translate import failures, jsontext
-from translate.anthropic import listing as anthropic_listing
-from translate.anthropic import render as anthropic
-from translate.chat import listing as chat_listing
-from translate.chat import render as chat
-from translate.claude import launch as claude
-from translate.config import (
+from translate.callers.reply import Reply
+from translate.callers.responses.bodies import response_in_progress
+from translate.callers.responses.request import validate
+from translate.callers.responses.writer import Writer
+from translate.core import failures, jsontext
+from translate.core.config import (
     AnthropicApi,
     ChatCompletions,
     ClaudeSubscription,
@@ -23,18 +22,19 @@ from translate.config import (
     HttpProvider,
     ResponsesApi,
 )
-from translate.copilot import launch as copilot
-from translate.events import Reader
-from translate.exchange import Access, Discovery, Exchange
-from translate.openai import listing as openai_listing
-from translate.openai import render as openai
-from translate.reply import Reply
-from translate.responses import wire
-from translate.responses.bodies import response_in_progress
-from translate.responses.validate import validate
-from translate.responses.writer import Writer
-from translate.sse import EventSplitter
-from translate.turn import TURN_METADATA, Target, Thread, Turn, read_thread
+from translate.core.events import Reader
+from translate.core.turn import TURN_METADATA, Target, Thread, Turn, read_thread
+from translate.upstreams.anthropic import listing as anthropic_listing
+from translate.upstreams.anthropic import render as anthropic
+from translate.upstreams.chat import listing as chat_listing
+from translate.upstreams.chat import render as chat
+from translate.upstreams.claude import launch as claude
+from translate.upstreams.copilot import launch as copilot
+from translate.upstreams.exchange import Access, Discovery, Exchange
+from translate.upstreams.openai import listing as openai_listing
+from translate.upstreams.openai import render as openai
+from translate.wire import responses as wire
+from translate.wire.sse import EventSplitter
 
 
 def begin_reply(request: wire.Request, unique_id: str, clock: Callable[[], float]) -> Reply:

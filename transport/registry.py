@@ -5,19 +5,19 @@ import hashlib
 import time
 from dataclasses import dataclass
 
-from translate import jsontext
-from translate.catalog import render_catalog
-from translate.config import Provider
-from translate.failures import Failure, UserError
-from translate.models import Listing
-from translate.routing import Directory, source_of
-from translate.status import ProviderStatus, provider_statuses
-from translate.turn import Target
-from transport import files
-from transport.listings import load_listings, store_listing
-from transport.log import log
-from transport.settings import load_settings
-from transport.upstreams import Upstreams
+from translate.callers.responses.catalog import render_catalog
+from translate.core import jsontext
+from translate.core.config import Provider
+from translate.core.failures import Failure, UserError
+from translate.core.models import Listing
+from translate.core.turn import Target
+from translate.records.status import ProviderStatus, provider_statuses
+from translate.stages.route import Directory, source_of
+from transport.drivers import Upstreams
+from transport.host import files
+from transport.host.log import log
+from transport.storage.listings import load_listings, store_listing
+from transport.storage.settings import load_settings
 
 REFRESH_SECONDS = 6 * 3600
 FIRST_RETRY_SECONDS = 60

@@ -4,20 +4,21 @@ import getpass
 import os
 import sys
 
-from server import terminal
-from translate import adding, amounts
-from translate.adding import Addition, Api
-from translate.config_file import parse_provider
-from translate.failures import Failure, UserError
-from translate.jsontext import Json
-from translate.models import Listing
-from translate.presets import PRESETS
-from translate.routing import Directory
-from transport import files
-from transport.adding import try_provider
-from transport.home import Home
-from transport.listings import load_listings, store_listing
-from transport.settings import load_settings, read_config_file
+from server.commands import terminal
+from translate.commands import adding
+from translate.commands.adding import Addition, Api
+from translate.core.failures import Failure, UserError
+from translate.core.jsontext import Json
+from translate.core.models import Listing
+from translate.records import amounts
+from translate.settings.config_file import parse_provider
+from translate.settings.presets import PRESETS
+from translate.stages.route import Directory
+from transport.commands.adding import try_provider
+from transport.host import files
+from transport.host.home import Home
+from transport.storage.listings import load_listings, store_listing
+from transport.storage.settings import load_settings, read_config_file
 
 
 def add(

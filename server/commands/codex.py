@@ -7,20 +7,21 @@ import time
 from collections.abc import Sequence
 from typing import NoReturn
 
-from server import terminal
-from server.advice import NO_CODEX, NOTHING_FOUND
-from translate import codex_settings
-from translate.config import Config
-from translate.failures import UserError, quoted
-from translate.jsontext import Json
-from translate.presets import CLI_PRESETS
-from translate.routing import Directory
-from translate.status import ProviderStatus
-from translate.turn import Target
-from transport import codex_files, instance
-from transport.home import Home
-from transport.listings import load_listings
-from transport.settings import load_settings
+from server.commands import terminal
+from server.commands.advice import NO_CODEX, NOTHING_FOUND
+from translate.commands import codex_settings
+from translate.core.config import Config
+from translate.core.failures import UserError, quoted
+from translate.core.jsontext import Json
+from translate.core.turn import Target
+from translate.records.status import ProviderStatus
+from translate.settings.presets import CLI_PRESETS
+from translate.stages.route import Directory
+from transport.commands import codex_files
+from transport.host import instance
+from transport.host.home import Home
+from transport.storage.listings import load_listings
+from transport.storage.settings import load_settings
 
 
 def codex(*arguments: str) -> None:
@@ -98,7 +99,7 @@ def wait_for_model(home: Home, config: Config, wanted: str | None, *, was_runnin
         time.sleep(instance.POLL_SECONDS)
     failed = [entry for entry in status.providers if entry.problem and entry.id in config.providers]
     if was_running and failed:  # The user may have signed in, or started a server, since it last looked.
-        from transport.adding import try_again
+        from transport.commands.adding import try_again
 
         failed = try_again(home, [entry.id for entry in failed])
         directory = Directory(config, load_listings(home))

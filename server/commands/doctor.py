@@ -3,11 +3,11 @@
 import asyncio
 import sys
 
-from server import terminal
-from translate import amounts
-from translate.doctor import Finding
-from transport.checkup import examine
-from transport.home import Home
+from server.commands import terminal
+from translate.commands.doctor import Finding
+from translate.records import amounts
+from transport.commands.checkup import examine
+from transport.host.home import Home
 
 _MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "problem": ("✗", "red")}
 

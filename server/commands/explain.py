@@ -7,19 +7,20 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from server import terminal
-from translate import explain as stages
-from translate import jsontext, presets
-from translate.config import KeyedProvider
-from translate.config_file import parse_provider
-from translate.failures import Failure, UserError
-from translate.responses.decode import Malformed, decode_request
-from translate.routing import Directory
-from transport import files
-from transport.access import read_key
-from transport.home import Home
-from transport.listings import load_listings
-from transport.settings import load_settings
+from server.commands import terminal
+from translate.callers.responses.decode import Malformed, decode_request
+from translate.commands import explain as stages
+from translate.core import jsontext
+from translate.core.config import KeyedProvider
+from translate.core.failures import Failure, UserError
+from translate.settings import presets
+from translate.settings.config_file import parse_provider
+from translate.stages.route import Directory
+from transport.host import files
+from transport.host.home import Home
+from transport.storage.listings import load_listings
+from transport.storage.settings import load_settings
+from transport.upstreams.access import read_key
 
 _LONG_BASE64 = re.compile(r"[A-Za-z0-9+/]{400,}=*")
 

@@ -8,21 +8,21 @@ import webbrowser
 from collections.abc import AsyncIterator
 from typing import NoReturn
 
-from server import terminal
+from server.commands import terminal
 from server.commands.models import run_discovery
-from translate.claude import errors as claude_errors
-from translate.claude import launch as claude
-from translate.config import ClaudeSubscription, CliProvider, CodexSubscription, KeyedProvider
-from translate.copilot import errors as copilot_errors
-from translate.copilot import launch as copilot
-from translate.failures import UserError, quoted
-from translate.presets import PRESETS
-from transport.home import Home
-from transport.http import Clients
-from transport.listings import store_listing
-from transport.login.account import Account, SignOut
-from transport.sessions.link import find_program
-from transport.settings import load_settings
+from translate.core.config import ClaudeSubscription, CliProvider, CodexSubscription, KeyedProvider
+from translate.core.failures import UserError, quoted
+from translate.settings.presets import PRESETS
+from translate.upstreams.claude import errors as claude_errors
+from translate.upstreams.claude import launch as claude
+from translate.upstreams.copilot import errors as copilot_errors
+from translate.upstreams.copilot import launch as copilot
+from transport.host.home import Home
+from transport.host.http import Clients
+from transport.storage.listings import store_listing
+from transport.storage.settings import load_settings
+from transport.upstreams.login.account import Account, SignOut
+from transport.upstreams.sessions.connection import find_program
 
 TERMS = """OpenAI lets local open-source apps use a ChatGPT Plus or Pro plan, but not as
 general API access for other tools. It has not said whether a gateway for Codex

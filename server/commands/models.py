@@ -3,15 +3,15 @@
 import asyncio
 from collections.abc import Sequence
 
-from server import terminal
-from server.advice import NOTHING_FOUND
-from translate.failures import Failure, UserError, quoted
-from translate.routing import Directory
-from transport.home import Home
-from transport.listings import load_listings
+from server.commands import terminal
+from server.commands.advice import NOTHING_FOUND
+from translate.core.failures import Failure, UserError, quoted
+from translate.stages.route import Directory
+from transport.drivers import Upstreams
+from transport.host.home import Home
 from transport.registry import Registry
-from transport.settings import load_settings
-from transport.upstreams import Upstreams
+from transport.storage.listings import load_listings
+from transport.storage.settings import load_settings
 
 
 def models() -> None:

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from transport.home import Home, token_in
-from transport.instance import server_status, stop_server
-from transport.settings import load_settings
+from transport.host.home import Home, token_in
+from transport.host.instance import server_status, stop_server
+from transport.storage.settings import load_settings
 
 
 def serve(*, on_demand: bool = False) -> None:
@@ -17,7 +17,7 @@ def serve(*, on_demand: bool = False) -> None:
     on_demand
         End a minute after the last `gateway codex` has ended.
     """
-    from server.run import run
+    from server.web.run import run
 
     run(Home.locate(), on_demand=on_demand)
 

@@ -4,12 +4,13 @@ import os
 
 from cyclopts import App
 
-from server import terminal
-from translate.failures import UserError
-from translate.service import left_behind
-from transport import codex_files, instance, service
-from transport.home import Home
-from transport.settings import load_settings
+from server.commands import terminal
+from translate.commands.service import left_behind
+from translate.core.failures import UserError
+from transport.commands import codex_files, service
+from transport.host import instance
+from transport.host.home import Home
+from transport.storage.settings import load_settings
 
 app = App(name="service", help="Keep the server running in the background, as plain `codex` needs.")
 

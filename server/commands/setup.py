@@ -6,20 +6,21 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from server import terminal
-from server.advice import NOTHING_FOUND
+from server.commands import terminal
+from server.commands.advice import NOTHING_FOUND
 from server.commands.models import run_discovery
-from translate import codex_settings, codex_setup
-from translate.codex_setup import Receipt
-from translate.config import Config
-from translate.failures import UserError
-from translate.jsontext import Json
-from translate.routing import Directory
-from translate.toml_lines import parse_toml
-from transport import codex_files, files, instance, service
-from transport.home import Home
-from transport.listings import load_listings
-from transport.settings import load_settings
+from translate.commands import codex_settings, codex_setup
+from translate.commands.codex_setup import Receipt
+from translate.core.config import Config
+from translate.core.failures import UserError
+from translate.core.jsontext import Json
+from translate.settings.toml_lines import parse_toml
+from translate.stages.route import Directory
+from transport.commands import codex_files, service
+from transport.host import files, instance
+from transport.host.home import Home
+from transport.storage.listings import load_listings
+from transport.storage.settings import load_settings
 
 app = App(name="setup", help="Change another program's settings, so that it uses the gateway from now on.")
 

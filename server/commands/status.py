@@ -4,17 +4,18 @@ import time
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
-from server import terminal
-from server.advice import NOTHING_FOUND
-from translate import amounts
-from translate.limits import Limit
-from translate.routing import Directory
-from translate.status import ProviderStatus, SessionStatus, Status, provider_statuses
-from transport import instance, service
-from transport.home import Home
-from transport.listings import load_listings
-from transport.plan_limits import load_limits
-from transport.settings import load_settings
+from server.commands import terminal
+from server.commands.advice import NOTHING_FOUND
+from translate.core.limits import Limit
+from translate.records import amounts
+from translate.records.status import ProviderStatus, SessionStatus, Status, provider_statuses
+from translate.stages.route import Directory
+from transport.commands import service
+from transport.host import instance
+from transport.host.home import Home
+from transport.storage.listings import load_listings
+from transport.storage.plan_limits import load_limits
+from transport.storage.settings import load_settings
 
 
 def status() -> None:

@@ -4,12 +4,13 @@ from datetime import date, datetime, time, timedelta
 
 import msgspec
 
-from server import terminal
-from translate import amounts, jsontext
-from translate.failures import UserError
-from translate.usage import Grouping, Report, Total, miss_advice, report
-from transport.home import Home
-from transport.ledger import read_records
+from server.commands import terminal
+from translate.core import jsontext
+from translate.core.failures import UserError
+from translate.records import amounts
+from translate.records.usage import Grouping, Report, Total, miss_advice, report
+from transport.host.home import Home
+from transport.storage.ledger import read_records
 
 MAX_DAYS = 3650
 MAX_THREADS = 20

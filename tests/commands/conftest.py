@@ -11,7 +11,7 @@ import tomlkit
 
 from server.cli import main
 from tests.harness.programs import clean_environment, free_port
-from transport.home import Home
+from transport.host.home import Home
 
 
 @dataclass

@@ -10,9 +10,9 @@ from tests.harness.gateway import COMMAND
 from tests.harness.programs import free_port
 from tests.harness.providers import QWEN
 from tests.harness.terminal import ENTER, Terminal
-from translate import adding
-from translate.config_file import parse_config
-from translate.presets import PRESETS
+from translate.commands import adding
+from translate.settings.config_file import parse_config
+from translate.settings.presets import PRESETS
 
 
 def stored(shell):

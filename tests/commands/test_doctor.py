@@ -9,11 +9,11 @@ import pytest
 from tests.harness.programs import REPOSITORY, private_path
 from tests.harness.providers import chat_provider
 from tests.standins.chat import ChatStandIn
-from translate import codex_settings, doctor
-from translate.accounting import Record
-from translate.login.stored import PLAN_SCOPES, StoredLogin, encode_login
-from transport import files
-from transport.ledger import Ledger
+from translate.commands import codex_settings, doctor
+from translate.records.accounting import Record
+from translate.upstreams.login.stored import PLAN_SCOPES, StoredLogin, encode_login
+from transport.host import files
+from transport.storage.ledger import Ledger
 
 
 def fix_for(ended, text):

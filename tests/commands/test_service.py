@@ -8,8 +8,8 @@ import subprocess
 
 import pytest
 
-from translate import service as files
-from transport import service
+from translate.commands import service as files
+from transport.commands import service
 
 SYSTEMD_ANALYZE = shutil.which("systemd-analyze")
 UNIT = "responses-gateway.service"

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.harness.providers import CHAT_MODEL, CLAUDE_MODEL
-from translate import codex_setup
-from translate.codex_settings import provider_table
+from translate.commands import codex_setup
+from translate.commands.codex_settings import provider_table
 
 OWN = """\
 # My settings.

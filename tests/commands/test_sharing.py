@@ -5,8 +5,8 @@ import subprocess
 
 from tests.harness.programs import kill_group
 from tests.harness.providers import CHAT_MODEL
-from transport import instance
-from transport.home import Home
+from transport.host import instance
+from transport.host.home import Home
 
 
 def test_launches_that_race_share_one_server_which_outlives_the_one_that_started_it(new_gateway, providers, chat):

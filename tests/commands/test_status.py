@@ -3,7 +3,7 @@
 import json
 import time
 
-from translate.status import ProviderStatus, SessionStatus, Status
+from translate.records.status import ProviderStatus, SessionStatus, Status
 
 
 def test_it_shows_the_running_server_and_its_providers(shell, gateway):

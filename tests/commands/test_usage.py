@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from tests.harness.items import WEATHER, user
 from tests.harness.providers import CLAUDE_MODEL
-from translate import amounts, usage
-from translate.accounting import Previous, Record, Shape, explain_miss
-from transport.ledger import Ledger
+from translate.records import amounts, usage
+from translate.records.accounting import Previous, Record, Shape, explain_miss
+from transport.storage.ledger import Ledger
 
 SHAPE = Shape(model="a/b", window="0", effort="low", tools=1, system=2, items=[10, 11])
 

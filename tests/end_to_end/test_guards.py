@@ -7,7 +7,7 @@ import httpx
 import pytest
 import zstandard
 
-from server import run
+from server.web import run
 from tests.harness.client import output_text, refusal
 from tests.harness.providers import CHAT_MODEL
 

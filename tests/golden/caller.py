@@ -8,8 +8,8 @@ from msgspec.structs import asdict
 
 from tests.golden.cases import one_line, pretty
 from tests.harness.grammar import check_stream
-from translate import jsontext
-from translate.responses.bodies import http_error
+from translate.callers.responses.bodies import http_error
+from translate.core import jsontext
 
 # check_stream vouches for these, so a transcript need not repeat them on every line.
 _CHECKED = {"type", "sequence_number", "item_id", "output_index", "output"}

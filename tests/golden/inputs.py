@@ -4,12 +4,12 @@ import json
 
 import msgspec
 
-from translate import jsontext
-from translate.config import KeyedProvider
-from translate.config_file import parse_config
-from translate.exchange import Access
-from translate.models import Listing, Models
-from translate.routing import Directory, source_of
+from translate.core import jsontext
+from translate.core.config import KeyedProvider
+from translate.core.models import Listing, Models
+from translate.settings.config_file import parse_config
+from translate.stages.route import Directory, source_of
+from translate.upstreams.exchange import Access
 
 NOW = 1_800_000_000
 

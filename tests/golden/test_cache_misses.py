@@ -2,8 +2,10 @@
 
 from tests.golden.cases import each_case
 from tests.golden.inputs import directory_of
-from translate import accounting, jsontext, pipeline
-from translate.responses.decode import decode_request
+from translate import pipeline
+from translate.callers.responses.decode import decode_request
+from translate.core import jsontext
+from translate.records import accounting
 
 
 @each_case("cache-misses")

@@ -10,14 +10,16 @@ from tests.golden import caller
 from tests.golden.cases import each_case, one_line
 from tests.golden.inputs import NOW
 from tests.golden.turns import changed, decoded, turn_of
-from translate import jsontext, pipeline
-from translate.claude import PROGRAM, handshake, launch, lines, plan_limits, prompt
-from translate.claude.reader import ClaudeReader, is_unasked_work, survives_interrupt
-from translate.claude.tool_server import ToolServer
-from translate.conversation import Result
-from translate.failures import Failure
-from translate.sessions import blocks, refusals
-from translate.sessions.continuation import Reason, held_after, next_step, seed
+from translate import pipeline
+from translate.core import jsontext
+from translate.core.conversation import Result
+from translate.core.failures import Failure
+from translate.stages import render_blocks as blocks
+from translate.upstreams.claude import PROGRAM, handshake, launch, lines, plan_limits, prompt
+from translate.upstreams.claude.reader import ClaudeReader, is_unasked_work, survives_interrupt
+from translate.upstreams.claude.tool_server import ToolServer
+from translate.upstreams.sessions import refusals
+from translate.upstreams.sessions.continuation import Reason, held_after, next_step, seed
 
 HOST_ZONE = timezone(timedelta(hours=9), "JST")
 

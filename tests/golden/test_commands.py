@@ -8,12 +8,15 @@ import msgspec
 
 from tests.golden.cases import each_case
 from tests.golden.inputs import directory_of
-from translate import adding, codex_settings, codex_setup, doctor, failures, service, settings, usage
-from translate.accounting import Record
-from translate.config import DEFAULT_PORT
-from translate.config_file import parse_config
-from translate.failures import UserError
-from translate.status import Status, provider_statuses
+from translate.commands import adding, codex_settings, codex_setup, doctor, service
+from translate.core import failures
+from translate.core.config import DEFAULT_PORT
+from translate.core.failures import UserError
+from translate.records import usage
+from translate.records.accounting import Record
+from translate.records.status import Status, provider_statuses
+from translate.settings import in_force as settings
+from translate.settings.config_file import parse_config
 
 PROVIDER = codex_settings.provider_table(DEFAULT_PORT, ["/opt/gateway", "token"])
 ZONE = timezone(timedelta(hours=-8))

@@ -11,17 +11,17 @@ from tests.golden.inputs import NOW, directory_of, request_of
 from tests.golden.test_http import next_request
 from tests.standins.copilot.tampered_cli import frame
 from translate import pipeline
-from translate.config import CopilotSubscription
-from translate.conversation import Result
-from translate.copilot import handshake, launch, prompt, rpc
-from translate.copilot.reader import CopilotReader, is_unasked_work
-from translate.copilot.wire import Quotas
-from translate.failures import Failure
-from translate.reply import Reply
-from translate.responses.decode import decode_request
-from translate.sessions import blocks
-from translate.sessions.continuation import Step, held_after, next_step, seed
-from translate.sessions.script import Script
+from translate.callers.reply import Reply
+from translate.callers.responses.decode import decode_request
+from translate.core.config import CopilotSubscription
+from translate.core.conversation import Result
+from translate.core.failures import Failure
+from translate.stages import render_blocks as blocks
+from translate.upstreams.copilot import handshake, launch, prompt, rpc
+from translate.upstreams.copilot.reader import CopilotReader, is_unasked_work
+from translate.upstreams.copilot.wire import Quotas
+from translate.upstreams.sessions.continuation import Step, held_after, next_step, seed
+from translate.upstreams.sessions.request import Script
 
 AT_ONCE = 1 << 20
 

@@ -2,8 +2,8 @@
 
 from tests.golden.cases import each_case
 from tests.golden.inputs import directory_of, request_of
-from translate.explain import explain
-from translate.responses.decode import decode_request
+from translate.callers.responses.decode import decode_request
+from translate.commands.explain import explain
 
 
 @each_case("explain")

@@ -7,16 +7,18 @@ import pytest
 import zstandard
 
 from tests.harness.items import image, png
-from translate import compression, guard, jsontext, sse
-from translate.config_file import parse_config
-from translate.exchange import Access
-from translate.failures import Code, Failure
-from translate.images import MAX_ENCODED_BYTES, read_image
-from translate.models import Listing, ModelInfo
-from translate.responses.bodies import http_error
-from translate.responses.decode import MAX_VALUES, decode_request
-from translate.routing import Directory, source_of
-from translate.turn import read_thread
+from translate.callers import admission, guard
+from translate.callers.responses.bodies import http_error
+from translate.callers.responses.decode import MAX_VALUES, decode_request
+from translate.core import jsontext
+from translate.core.failures import Code, Failure
+from translate.core.models import Listing, ModelInfo
+from translate.core.turn import read_thread
+from translate.settings.config_file import parse_config
+from translate.stages.route import Directory, source_of
+from translate.stages.validate import MAX_ENCODED_BYTES, read_image
+from translate.upstreams.exchange import Access
+from translate.wire import sse
 
 MIB = 1024 * 1024
 COMPRESS = {"gzip": gzip.compress, "zstd": zstandard.compress}
@@ -49,7 +51,7 @@ def test_who_may_call(path, change, code):
 def test_a_compressed_body_expands_in_pieces_and_across_frames(encoding):
     frames = COMPRESS[encoding](bytes(3 * MIB)) + COMPRESS[encoding](b"end")
 
-    pieces = list(compression.expand(frames, encoding))
+    pieces = list(admission.expand(frames, encoding))
 
     assert b"".join(pieces) == bytes(3 * MIB) + b"end"
     assert max(map(len, pieces)) <= MIB
@@ -58,7 +60,7 @@ def test_a_compressed_body_expands_in_pieces_and_across_frames(encoding):
 @pytest.mark.parametrize("encoding", [*COMPRESS, "br"])
 def test_a_body_that_cannot_be_expanded_is_a_plain_error_that_names_its_encoding(encoding):
     with pytest.raises(Failure, match=encoding) as raised:
-        list(compression.expand(b"not compressed", encoding))
+        list(admission.expand(b"not compressed", encoding))
     assert raised.value.plain_http
 
 

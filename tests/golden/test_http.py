@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 from tests.golden import caller
 from tests.golden.cases import each_case
 from tests.golden.inputs import NOW, access_to, directory_of, request_of
-from translate import jsontext, pipeline, upstream_errors
-from translate.exchange import Exchange
-from translate.failures import Failure
-from translate.reply import Reply
-from translate.responses.decode import Malformed, decode_request
+from translate import pipeline
+from translate.callers.reply import Reply
+from translate.callers.responses.decode import Malformed, decode_request
+from translate.core import jsontext
+from translate.core.failures import Failure
+from translate.stages import classify as upstream_errors
+from translate.upstreams.exchange import Exchange
 
 AREAS = ("caller", "anthropic", "chat", "openai")
 

@@ -6,9 +6,9 @@ from urllib.parse import parse_qsl
 from msgspec.structs import asdict
 
 from tests.golden.cases import each_case
-from translate.failures import Failure, UserError
-from translate.login import identity, refresh, sign_in
-from translate.login.stored import encode_login, parse_login
+from translate.core.failures import Failure, UserError
+from translate.upstreams.login import identity, refresh, sign_in
+from translate.upstreams.login.stored import encode_login, parse_login
 
 NOW = 10_000
 ISSUER = "https://issuer.example"

@@ -3,14 +3,15 @@
 import pytest
 
 from tests.golden import caller
-from translate import failures, pipeline
-from translate.config import AnthropicApi
-from translate.conversation import Conversation
-from translate.events import TextDelta, Usage
-from translate.models import ModelInfo
-from translate.overflows import Overflows
-from translate.responses import wire
-from translate.turn import Target, Thread, Turn
+from translate import pipeline
+from translate.callers.responses.overflows import Overflows
+from translate.core import failures
+from translate.core.config import AnthropicApi
+from translate.core.conversation import Conversation
+from translate.core.events import TextDelta, Usage
+from translate.core.models import ModelInfo
+from translate.core.turn import Target, Thread, Turn
+from translate.wire import responses as wire
 
 WINDOW = 8192
 FIRST = Thread("a", window="0")

@@ -6,12 +6,13 @@ from msgspec.structs import replace
 from tests.golden.cases import each_case
 from tests.golden.inputs import directory_of
 from tests.golden.turns import changed, turn_of
-from translate.config_file import parse_config
-from translate.conversation import text_of
-from translate.sessions import blocks, demands, seating
-from translate.sessions.continuation import Reason, held_after, next_step, seed
-from translate.sessions.script import write_script
-from translate.sessions.seating import Seat
+from translate.core.conversation import text_of
+from translate.settings.config_file import parse_config
+from translate.stages import render_blocks as blocks
+from translate.upstreams.sessions import demands, seating
+from translate.upstreams.sessions.continuation import Reason, held_after, next_step, seed
+from translate.upstreams.sessions.request import write_script
+from translate.upstreams.sessions.seating import Seat
 
 LONGEST_RESULT = 100
 

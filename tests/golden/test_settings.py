@@ -2,10 +2,10 @@
 
 from tests.golden.cases import each_case
 from tests.golden.inputs import directory_of
-from translate.catalog import SHORT_PROMPT, base_prompt_from, render_catalog
-from translate.config_file import parse_config
-from translate.failures import Code, Failure, UserError
-from translate.tiers import map_tier
+from translate.callers.responses.catalog import SHORT_PROMPT, base_prompt_from, render_catalog
+from translate.core.failures import Code, Failure, UserError
+from translate.settings.config_file import parse_config
+from translate.stages.map_tiers import map_tier
 
 TIERS = (None, "auto", "default", "flex", "priority", "fast", "scale")
 

@@ -2,8 +2,10 @@
 
 import pytest
 
-from translate import amounts, codex_settings, limits
-from translate.limits import FIVE_HOURS, MONTH, WEEK, Limit
+from translate.commands import codex_settings
+from translate.core import limits
+from translate.core.limits import FIVE_HOURS, MONTH, WEEK, Limit
+from translate.records import amounts
 
 
 def test_a_count_of_tokens_is_rounded_into_its_unit():

@@ -1,8 +1,9 @@
 """Requests for the CLI routes, in which a key `headers` beside the body's own holds the headers."""
 
 from tests.golden.inputs import directory_of
-from translate import jsontext, pipeline
-from translate.responses.decode import decode_request
+from translate import pipeline
+from translate.callers.responses.decode import decode_request
+from translate.core import jsontext
 
 
 def changed(request, changes):

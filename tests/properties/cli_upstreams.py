@@ -13,15 +13,15 @@ from tests.standins import anthropic, chat
 from tests.standins.base import require
 from tests.standins.copilot.server import ERRORS as COPILOT_ERRORS
 from tests.standins.script import Call, Cut, Say, Stop, StreamError, Think, fragments
-from translate import jsontext
-from translate.claude import lines, tool_server
-from translate.claude import prompt as claude_prompt
-from translate.claude.reader import ClaudeReader
-from translate.copilot import launch, rpc
-from translate.copilot import prompt as copilot_prompt
-from translate.copilot.reader import CopilotReader
-from translate.sessions import refusals
-from translate.sessions.continuation import seed
+from translate.core import jsontext
+from translate.upstreams.claude import lines, tool_server
+from translate.upstreams.claude import prompt as claude_prompt
+from translate.upstreams.claude.reader import ClaudeReader
+from translate.upstreams.copilot import launch, rpc
+from translate.upstreams.copilot import prompt as copilot_prompt
+from translate.upstreams.copilot.reader import CopilotReader
+from translate.upstreams.sessions import refusals
+from translate.upstreams.sessions.continuation import seed
 
 
 def _as_sent(value):

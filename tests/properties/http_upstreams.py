@@ -5,8 +5,9 @@ import json
 from tests.properties.answers import Offered
 from tests.standins import anthropic, chat, responses
 from tests.standins.script import Call, Think
-from translate import pipeline, upstream_errors
-from translate.exchange import Access
+from translate import pipeline
+from translate.stages import classify as upstream_errors
+from translate.upstreams.exchange import Access
 
 
 def without_markers(blocks):

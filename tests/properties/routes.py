@@ -10,10 +10,10 @@ from tests.properties.cli_upstreams import Claude, Copilot
 from tests.properties.http_upstreams import Anthropic, Chat, Responses
 from tests.standins import anthropic, chat, responses
 from translate import pipeline
-from translate.config_file import parse_config
-from translate.failures import Failure
-from translate.responses.decode import Malformed, decode_request
-from translate.routing import Directory
+from translate.callers.responses.decode import Malformed, decode_request
+from translate.core.failures import Failure
+from translate.settings.config_file import parse_config
+from translate.stages.route import Directory
 
 
 @dataclass(frozen=True)

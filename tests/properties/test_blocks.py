@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.properties.conversations import call_ids, names, texts
-from translate.conversation import Call, Message, Reasoning, Result
-from translate.sessions import blocks
-from translate.tools import Toolbox
+from translate.core.conversation import Call, Message, Reasoning, Result
+from translate.core.toolbox import Toolbox
+from translate.stages import render_blocks as blocks
 
 toolbox = Toolbox([])
 _parts = st.lists(texts, max_size=2).map(tuple)

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from msgspec import Raw
 
 from tests.properties.http_upstreams import without_markers
-from translate import jsontext
-from translate.anthropic import wire
-from translate.anthropic.breakpoints import place_breakpoints
+from translate.core import jsontext
+from translate.stages.place_breakpoints import place_breakpoints
+from translate.wire import anthropic as wire
 
 TEXT, IMAGE = wire.Text("text"), wire.Image(wire.ImageSource("image/png", ""))
 THINKING = [wire.Thinking("thought", "signature"), wire.RedactedThinking("data")]

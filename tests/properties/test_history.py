@@ -3,8 +3,8 @@
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from translate import history
-from translate.conversation import Call, Declaration, Message, Reasoning, Result
+from translate.core.conversation import Call, Declaration, Message, Reasoning, Result
+from translate.upstreams import history
 
 A, B, ILLEGAL = (Call(call_id, "run", "{}") for call_id in ("a", "b", "no spaces"))
 SAID, ASKED = Message("assistant", ("Said",)), Message("user", ("Asked",))

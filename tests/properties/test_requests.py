@@ -11,8 +11,9 @@ from tests.harness.items import PATCH, image, result_of, user
 from tests.properties import conversations
 from tests.properties.damage import damaged, each_damage_at_one_place, spliced
 from tests.properties.routes import BY_NAME, VARIANTS, Trip, calls_in, events_in
-from translate import accounting, failures
-from translate.failures import Code, Failure
+from translate.core import failures
+from translate.core.failures import Code, Failure
+from translate.records import accounting
 
 CLIENT_ERRORS = (Code.INVALID_REQUEST, Code.UNSUPPORTED_INPUT)
 ONE_OF_EACH_KIND = [BY_NAME[name] for name in ("claude-opus-5", "vllm", "api", "plain", "plan", "claude", "copilot")]

@@ -12,9 +12,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from server.admission import Load
-from server.caller import Caller
-from server.responses import Responder
+from server.web.admission import Load
+from server.web.caller import Caller
+from server.web.responses import Responder
 from tests.harness.items import result_of, user
 from tests.properties.answers import TOOLS, Answer, Use, any_answers, troubles
 from tests.properties.conversations import texts
@@ -22,11 +22,11 @@ from tests.properties.damage import damaged, damaged_frames, json_in
 from tests.properties.http_upstreams import HttpUpstream
 from tests.properties.routes import CONFIGURATION, HEADERS, body_of, events_in, on_routes
 from tests.standins.script import Call, Say, Stop, Think, Trouble
-from translate.failures import Code
-from translate.overflows import Overflows
-from transport.home import Home
+from translate.callers.responses.overflows import Overflows
+from translate.core.failures import Code
+from transport.drivers import Upstreams
+from transport.host.home import Home
 from transport.registry import Registry
-from transport.upstreams import Upstreams
 
 answers = any_answers(TOOLS)
 serial_numbers = itertools.count()

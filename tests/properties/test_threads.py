@@ -10,7 +10,7 @@ from tests.properties import conversations
 from tests.properties.answers import Answer, Use, any_answers, labelled_tools, whole_answers
 from tests.properties.routes import BY_NAME, VARIANTS, Trip, calls_in, on_routes, output_of
 from tests.standins.script import Call, Redacted, Say, Think
-from translate.sessions.continuation import Step, held_after, next_step, seed
+from translate.upstreams.sessions.continuation import Step, held_after, next_step, seed
 
 QUESTION = {"input": [user("Go")], "reasoning": {"summary": "auto"}}
 CHAT_ORDER = {Think: 0, Redacted: 0, Say: 1, Use: 2}

@@ -4,9 +4,9 @@ import asyncio
 import itertools
 from dataclasses import dataclass, field
 
-from translate.conversation import Call, Message, Result
-from translate.sessions import refusals
-from translate.sessions.script import Script
+from translate.core.conversation import Call, Message, Result
+from translate.upstreams.sessions import refusals
+from translate.upstreams.sessions.request import Script
 
 _numbers = itertools.count(1)
 

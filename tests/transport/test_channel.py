@@ -6,13 +6,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from server import channel
-from server.caller import Caller
+from server.web import channel
+from server.web.caller import Caller
 from tests.transport.fake_sessions import SteppedLoop
 from translate import pipeline
-from translate.config import Config
-from translate.events import Finished, TextDelta
-from translate.responses import wire
+from translate.core.config import Config
+from translate.core.events import Finished, TextDelta
+from translate.wire import responses as wire
 
 
 class Watch:

@@ -3,9 +3,9 @@
 import asyncio
 from types import SimpleNamespace
 
-from translate.claude import lines
-from transport.home import Home
-from transport.sessions.link import Link
+from translate.upstreams.claude import lines
+from transport.host.home import Home
+from transport.upstreams.sessions.connection import Link
 
 HEARTBEAT = b'{"type":"tool_progress","heartbeat":true}\n'
 

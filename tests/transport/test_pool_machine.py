@@ -13,13 +13,13 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
 
 from tests.transport.fake_sessions import FakeSession, Request, SteppedLoop, message
-from translate.config import ClaudeSessions, ClaudeSubscription, Config
-from translate.conversation import Call, Conversation, Result
-from translate.failures import Code
-from translate.models import ModelInfo
-from translate.sessions.script import write_script
-from translate.turn import Target, Thread, Turn
-from transport.sessions.pool import GRACE_SECONDS, Pool
+from translate.core.config import ClaudeSessions, ClaudeSubscription, Config
+from translate.core.conversation import Call, Conversation, Result
+from translate.core.failures import Code
+from translate.core.models import ModelInfo
+from translate.core.turn import Target, Thread, Turn
+from translate.upstreams.sessions.request import write_script
+from transport.upstreams.sessions.pool import GRACE_SECONDS, Pool
 
 SEATS, PARK_SECONDS, TOOL_WAIT_SECONDS = 2, 600, 1800
 PROVIDER = ClaudeSubscription(

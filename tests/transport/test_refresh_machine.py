@@ -19,9 +19,9 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from tests.harness.chatgpt import LoginFile
 from tests.standins.issuer import ABSENT, TOKEN, HangUp, Issuer, Rotate, oauth_error
 from tests.standins.script import HttpError
-from translate.failures import Code, Failure
-from transport.home import Home
-from transport.login.store import Login, finish_refreshes
+from translate.core.failures import Code, Failure
+from transport.host.home import Home
+from transport.upstreams.login.store import Login, finish_refreshes
 
 FLAWS = {
     "access_token": [ABSENT, None, "", 7],

@@ -11,20 +11,20 @@ import pytest
 
 from tests.harness.programs import PATIENCE_SECONDS
 from translate import pipeline
-from translate.claude import lines, prompt
-from translate.config import ClaudeSessions, ClaudeSubscription, CopilotSubscription
-from translate.conversation import Conversation, Message, Options
-from translate.failures import Failure
-from translate.models import ModelInfo
-from translate.responses import wire
-from translate.sessions.continuation import Step, seed
-from translate.turn import Target, Thread, Turn
-from transport.claude import session as claude_session
-from transport.claude.driver import ClaudeDriver
-from transport.copilot.cli import CopilotCli
-from transport.home import Home
-from transport.sessions import process
-from transport.sessions.folder import Folder
+from translate.core.config import ClaudeSessions, ClaudeSubscription, CopilotSubscription
+from translate.core.conversation import Conversation, Message, Options
+from translate.core.failures import Failure
+from translate.core.models import ModelInfo
+from translate.core.turn import Target, Thread, Turn
+from translate.upstreams.claude import lines, prompt
+from translate.upstreams.sessions.continuation import Step, seed
+from translate.wire import responses as wire
+from transport.host.home import Home
+from transport.upstreams.claude import session as claude_session
+from transport.upstreams.claude.driver import ClaudeDriver
+from transport.upstreams.copilot.cli import CopilotCli
+from transport.upstreams.sessions import process
+from transport.upstreams.sessions.folder import Folder
 
 NEVER = 100 * PATIENCE_SECONDS
 

@@ -8,10 +8,10 @@ from tests.harness.programs import PATIENCE_SECONDS
 from tests.harness.providers import CHAT_MODEL, chat_provider
 from tests.standins.chat import ChatStandIn
 from transport import registry
-from transport.codex import InstalledCodex
-from transport.home import Home
-from transport.telemetry import Telemetry
-from transport.upstreams import Upstreams
+from transport.drivers import Upstreams
+from transport.host.codex import InstalledCodex
+from transport.host.home import Home
+from transport.storage.telemetry import Telemetry
 
 HOUR = 3600
 

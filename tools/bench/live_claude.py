@@ -21,14 +21,14 @@ from tests.standins.claude_plan import OPUS, ClaudePlanStandIn, process_of
 from tests.standins.script import Call, Reply, Stall
 from tools.bench import rounds
 from translate import pipeline
-from translate.claude import handshake, launch, lines, prompt
-from translate.claude.tool_server import ToolServer
-from translate.config import ClaudeSubscription
-from translate.conversation import Result
-from translate.models import ModelInfo
-from translate.responses.decode import decode_request
-from translate.sessions.continuation import seed
-from translate.turn import Target, Thread
+from translate.callers.responses.decode import decode_request
+from translate.core.config import ClaudeSubscription
+from translate.core.conversation import Result
+from translate.core.models import ModelInfo
+from translate.core.turn import Target, Thread
+from translate.upstreams.claude import handshake, launch, lines, prompt
+from translate.upstreams.claude.tool_server import ToolServer
+from translate.upstreams.sessions.continuation import seed
 
 ROUND_TARGET_MILLISECONDS = 5
 ENDING_TARGET_MILLISECONDS = 2

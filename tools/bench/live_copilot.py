@@ -22,12 +22,12 @@ from tests.standins.copilot import GPT, CopilotStandIn
 from tests.standins.script import Call, Reply
 from tools.bench import rounds
 from translate import pipeline
-from translate.config import CopilotSubscription
-from translate.copilot import handshake, launch, prompt, rpc
-from translate.models import ModelInfo
-from translate.responses.decode import decode_request
-from translate.sessions.continuation import seed
-from translate.turn import Target, Thread
+from translate.callers.responses.decode import decode_request
+from translate.core.config import CopilotSubscription
+from translate.core.models import ModelInfo
+from translate.core.turn import Target, Thread
+from translate.upstreams.copilot import handshake, launch, prompt, rpc
+from translate.upstreams.sessions.continuation import seed
 
 TARGET_MILLISECONDS = 5
 MODEL = f"copilot/{GPT}"

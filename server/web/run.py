@@ -1,0 +1,88 @@
+"""The server process, from its socket to its end."""
+
+import asyncio
+import gc
+import signal
+import socket
+import time
+
+import uvicorn
+import uvloop
+
+from server.web.app import Gateway, make_app
+from translate.core.failures import UserError
+from transport.drivers import Upstreams
+from transport.host.home import Home
+from transport.host.instance import has_clients
+from transport.host.log import log, start_logging
+from transport.registry import Registry
+from transport.upstreams.sessions.folder import remove_leftovers
+
+TICK_SECONDS = 1
+LINGER_SECONDS = 60
+SHUTDOWN_SECONDS = 2
+
+
+def run(home: Home, *, on_demand: bool) -> None:
+    uvloop.run(_serve(home, on_demand))
+
+
+async def _serve(home: Home, on_demand: bool) -> None:
+    async with Upstreams(home) as upstreams:
+        registry = Registry(upstreams)
+        port = registry.settings.config.port
+        gateway, listener = Gateway(registry, upstreams, home.token(), on_demand), _listen(port)
+        start_logging(home)
+        server = await _http_server(gateway)
+        # uvicorn raises the signal again when it is done, which would end the process before the clean-up below.
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, server.handle_exit)
+        remove_leftovers(home.sessions)
+        registry.start_due_discoveries()
+        log.info("Listening on http://127.0.0.1:%d/v1", port)
+        gc.freeze()  # What start-up made lives for ever, and would be walked by every full collection.
+        housekeeping = asyncio.create_task(_keep_house(server, gateway))
+        try:
+            await server.serve([listener])
+        finally:
+            housekeeping.cancel()
+            await registry.close()
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", port), backlog=1024)
+    except OSError as error:
+        advice = "`gateway status` shows whether a gateway has it; otherwise set another `port` in gateway.toml."
+        raise UserError(f"Port {port} cannot be used ({error.strerror}). {advice}") from None
+
+
+async def _http_server(gateway: Gateway) -> uvicorn.Server:
+    config = uvicorn.Config(
+        await make_app(gateway),
+        interface="asgi3",
+        http="httptools",
+        ws="none",
+        lifespan="off",
+        log_config=None,
+        log_level="error",
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        timeout_keep_alive=120,
+        timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+    )
+    return uvicorn.Server(config)
+
+
+async def _keep_house(server: uvicorn.Server, gateway: Gateway) -> None:
+    """An on-demand server ends a while after the last `gateway codex` has."""
+    needed_at = time.monotonic()
+    while True:
+        await asyncio.sleep(TICK_SECONDS)
+        gateway.registry.reload()
+        gateway.registry.start_due_discoveries()
+        if not gateway.on_demand or gateway.load.requests or has_clients(gateway.upstreams.home):
+            needed_at = time.monotonic()
+        elif time.monotonic() - needed_at > LINGER_SECONDS:
+            server.should_exit = True

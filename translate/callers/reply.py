@@ -1,0 +1,160 @@
+"""From upstream events to the caller's answer: what is shown, what is held back, and how it ends.
+
+Codex runs a call as soon as it sees one. Calls are therefore held until the upstream has finished, so that
+a cut or a bad call later in the answer leaves nothing half done. Reasoning that follows a held call waits
+behind it to keep the order. Only text, which must not wait, releases them early.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+
+from translate.callers.calls import CallChecker
+from translate.callers.responses.writer import Writer
+from translate.core.conversation import Call, Conversation, Message
+from translate.core.events import (
+    CallMade,
+    Event,
+    Finished,
+    HostedItem,
+    ReasoningBreak,
+    ReasoningDelta,
+    ReasoningEnd,
+    TextDelta,
+    TextEnd,
+    TextStart,
+    Usage,
+)
+from translate.core.failures import Failure
+from translate.core.toolbox import Toolbox
+
+_FENCED = re.compile(r"\s*```[a-zA-Z]*\n(.*)```\s*", re.DOTALL)
+
+
+class Reply:
+    """`said` is what the caller has been given whole. After the end, further events only update the usage."""
+
+    def __init__(self, writer: Writer, clock: Callable[[], float]) -> None:
+        self.writer = writer
+        self.usage = Usage()
+        self.said: list[Message | Call] = []
+        self.finished: Finished | None = None
+        self.failure: Failure | None = None
+        self.ended = False
+        self._clock = clock
+        self._held: list[Event] = []
+        self._fenced_text: list[str] | None = None
+        self.expect(Conversation([]), None)
+
+    def expect(self, conversation: Conversation, toolbox: Toolbox | None, *, worded_format: bool = False) -> None:
+        """Say what was asked of the upstream, before its first event."""
+        self._checker = CallChecker(conversation, toolbox)
+        self._hides_reasoning = conversation.options.summary == "none"
+        self._fenced_text = [] if worded_format else None
+
+    def accept(self, events: Iterable[Event]) -> None:
+        """Raises the Failure that the events amount to, if any. Pass it to `fail`."""
+        for event in events:
+            if isinstance(event, TextDelta) and self.writer.open_type == "message" and self._streams_text:
+                self.writer.delta(event.text)
+            elif isinstance(event, Usage):
+                self.usage = event
+            elif not self.ended:
+                self._accept(event)
+
+    def fail(self, failure: Failure) -> None:
+        if not self.ended:
+            self.failure, self.ended = failure, True
+            self.writer.fail(failure)
+
+    def ask_for_compaction(self, overflow: Failure, full_window: int) -> None:
+        """End with an empty answer that reports a full context window. For the ledger it is still a failure."""
+        if not self.ended:
+            self._close_item()
+            self.failure, self.ended = overflow, True
+            self.writer.complete(Finished(end_turn=False), Usage(input_tokens=full_window), int(self._clock()))
+
+    @property
+    def _streams_text(self) -> bool:
+        return self._fenced_text is None and not self.ended
+
+    def _accept(self, event: Event) -> None:
+        if isinstance(event, Finished):
+            self._release(is_last=True)
+            self._close_item()
+            self.finished, self.ended = event, True
+            self.writer.complete(event, self.usage, int(self._clock()))
+        elif isinstance(event, TextStart | TextDelta):
+            self._release(is_last=False)
+            self._write(event)
+        elif self._held or isinstance(event, CallMade):
+            self._close_item()
+            self._held.append(event)
+        else:
+            self._write(event)
+
+    def _release(self, *, is_last: bool) -> None:
+        """All held calls are checked before any is written."""
+        held, self._held = self._held, []
+        calls = [self._checker.check(event) for event in held if isinstance(event, CallMade)]
+        if is_last:
+            self._checker.finish()
+        for event in held:
+            if isinstance(event, CallMade):
+                self._close_item()
+                self.said.append(calls[0])
+                self.writer.call(calls.pop(0), event.fields)
+            else:
+                self._write(event)
+
+    def _write(self, event: Event) -> None:
+        writer = self.writer
+        match event:
+            case ReasoningDelta(text) if not self._hides_reasoning:
+                self._be_in_reasoning()
+                writer.reasoning_delta(text)
+            case ReasoningBreak() if writer.open_type == "reasoning":
+                writer.close_summary_part()
+            case ReasoningEnd(sealed) if sealed or writer.open_type == "reasoning":
+                self._be_in_reasoning()
+                writer.close_reasoning(sealed)
+            case TextStart(fields):
+                self._close_item()
+                writer.open_message(fields)
+            case TextDelta(text):
+                self._write_text(text)
+            case TextEnd() if writer.open_type == "message":
+                self._close_message(event)
+            case HostedItem(item):
+                self._close_item()
+                writer.hosted(item)
+
+    def _write_text(self, text: str) -> None:
+        if self.writer.open_type != "message":
+            self._write(TextStart())
+        if self._fenced_text is None:
+            self.writer.delta(text)
+        else:
+            self._fenced_text.append(text)
+
+    def _be_in_reasoning(self) -> None:
+        if self.writer.open_type != "reasoning":
+            self._close_item()
+            self.writer.open_reasoning()
+
+    def _close_item(self) -> None:
+        if self.writer.open_type == "message":
+            self._close_message(TextEnd())
+        elif self.writer.open_type == "reasoning":
+            self.writer.close_reasoning(None)
+
+    def _close_message(self, end: TextEnd) -> None:
+        if self._fenced_text:
+            self.writer.delta(_without_fence("".join(self._fenced_text)))
+            self._fenced_text = []
+        self.said.append(Message("assistant", (self.writer.close_message(end.fields, end.annotations),)))
+
+
+def _without_fence(text: str) -> str:
+    """Models often put a code fence around JSON, even when asked not to."""
+    fenced = _FENCED.fullmatch(text)
+    return fenced[1].strip() if fenced else text

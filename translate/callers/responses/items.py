@@ -1,0 +1,164 @@
+"""Input items, from the wire to the conversation.
+
+Codex replays a refused item for ever. So an item is refused only in the newest input, where the user can
+still act on the message. Once a user message follows it, a fixed note stands in its place.
+"""
+
+from translate.core import failures, jsontext
+from translate.core.conversation import (
+    MADE_UP,
+    Call,
+    Declaration,
+    Item,
+    Message,
+    Part,
+    Reasoning,
+    Result,
+    Role,
+    WebSearch,
+    text_of,
+)
+from translate.core.failures import Code, Failure, quoted
+from translate.stages.validate import read_image
+from translate.wire import responses as wire
+from translate.wire.responses_tools import namespace_of
+
+_ROLES: dict[str | None, Role] = {
+    "user": "user",
+    "assistant": "assistant",
+    "developer": "developer",
+    "system": "system",
+}
+_TEXT_PARTS = {"input_text", "output_text", "text", "summary_text", "reasoning_text"}
+_CIPHERTEXT_PREFIX = "gAAAAA"
+
+
+class ItemReader:
+    """`text_only` is the words with which images are refused, if they are."""
+
+    def __init__(self, *, text_only: str | None, keeps_searches: bool, keeps_declarations: bool) -> None:
+        self._text_only = text_only
+        self._keeps_searches = keeps_searches
+        self._keeps_declarations = keeps_declarations
+        self._newest_start = 0
+        self._index = 0
+        self._source = 0
+
+    def read(self, wire_items: list[wire.Item]) -> list[Item]:
+        self._newest_start = wire.newest_input_start(wire_items)
+        items = []
+        for index, wire_item in enumerate(wire_items):
+            self._index = self._source = index
+            if (item := self._item(wire_item)) is not None:
+                items.append(item)
+        return items
+
+    def _item(self, item: wire.Item) -> Item | None:
+        match item.type:
+            case "message" | None:
+                return self._message(item)
+            case "function_call":
+                return self._call(item, item.arguments, custom=False)
+            case "function_call_output" | "custom_tool_call_output":
+                return self._result(item)
+            case "reasoning":
+                summary = _readable(item.summary) or _readable(item.content)
+                return Reasoning(summary, item.encrypted_content, self._source)
+            case "custom_tool_call":
+                return self._call(item, item.input, custom=True)
+            case "agent_message":
+                sender = item.author if isinstance(item.author, str) else "another agent"
+                return Message("user", (f"[Message from {sender}]", *self._parts(item.content)))
+            case "web_search_call":
+                return WebSearch(self._source) if self._keeps_searches else None
+            case "additional_tools" | "tool_search_output":
+                return Declaration(self._source) if self._keeps_declarations else None
+            case "tool_search_call" | "configuration_update":
+                return None
+            case _ if isinstance(item, wire.MisshapenItem):
+                return Message("user", (self._refuse(failures.invalid(item.problem), "a malformed item"),))
+            case kind:
+                advice = ". Have Codex compact locally: `gateway setup codex`" if kind == "compaction_trigger" else ""
+                problem = failures.unsupported(f"Input items of type {quoted(kind)} are not supported{advice}")
+                return Message("user", (self._refuse(problem, f"an item of type {quoted(kind)}"),))
+
+    def _message(self, item: wire.Item) -> Message:
+        role = _ROLES.get(item.role)
+        if role is None:
+            problem = failures.invalid("A message needs the role user, assistant, developer or system")
+            return Message("user", (self._refuse(problem, "a message without a known role"),))
+        if item.content is None:
+            return Message(role, (self._refuse(failures.invalid("A message needs content"), "an empty message"),))
+        parts = self._parts(item.content, takes_images=role == "user")
+        return Message(role, parts, self._source)
+
+    def _call(self, item: wire.Item, value: str | jsontext.Json | None, *, custom: bool) -> Item:
+        if not item.name:
+            problem = failures.invalid("A tool call needs a name")
+            return Message("user", (self._refuse(problem, "a tool call without a name"),))
+        text = jsontext.dumps(value) if isinstance(value, dict) else value or ""
+        return Call(item.call_id or "", item.name, text, namespace_of(item.namespace), custom, self._source)
+
+    def _result(self, item: wire.Item) -> Item:
+        parts = self._parts(item.output)
+        if item.call_id is None:  # Context that an editor has injected.
+            return Message("user", (f"[Output of {item.name or 'a tool'}]", *parts))
+        return Result(item.call_id, parts, self._source)
+
+    def _parts(self, content: wire.Content, *, takes_images: bool = True) -> tuple[Part, ...]:
+        if isinstance(content, str):
+            return (content,)
+        if isinstance(content, list):
+            if len(content) == 1:  # The usual case, and twice as fast.
+                return (self._part(content[0], takes_images),)
+            return tuple([self._part(part, takes_images) for part in content])
+        if content is None:
+            self._source = MADE_UP
+            return ()
+        return (self._refuse(failures.invalid("Content must be a string or a list of parts"), "unreadable content"),)
+
+    def _part(self, part: wire.Part, takes_images: bool) -> Part:
+        if part.type in _TEXT_PARTS and part.text is not None:
+            return part.text
+        if part.type == "input_image":
+            return self._image(part, takes_images)
+        self._source = MADE_UP
+        if part.type in _TEXT_PARTS:
+            return self._refuse(failures.invalid("A text part needs `text`"), "an empty part")
+        if part.type == "refusal":
+            return part.refusal or ""
+        if part.type != "encrypted_content":
+            problem = failures.unsupported(f"Content parts of type {quoted(part.type)} are not supported")
+            return self._refuse(problem, f"content of type {quoted(part.type)}")
+        # Codex files a sub-agent's task here even when a model of ours wrote it as plain text.
+        if part.encrypted_content and not part.encrypted_content.startswith(_CIPHERTEXT_PREFIX):
+            return part.encrypted_content
+        problem = failures.unsupported("An agent's message is encrypted for OpenAI's own service. Send the task again")
+        return self._refuse(problem, "an encrypted message")
+
+    def _image(self, part: wire.Part, takes_images: bool) -> Part:
+        if not takes_images:
+            return self._refuse(failures.unsupported("Only user messages and tool results take images"), "an image")
+        if self._text_only:
+            if self._index >= self._newest_start:
+                raise Failure(Code.UNSUPPORTED_INPUT, self._text_only)
+            return self._note("an image, which this model does not accept")
+        try:
+            return read_image(part.image_url, part.detail)
+        except Failure as problem:
+            return self._refuse(problem, "an image that could not be read")
+
+    def _refuse(self, problem: Failure, what: str) -> str:
+        if self._index >= self._newest_start:
+            raise Failure(problem.code, f"{problem.message} (input[{self._index}]).")
+        return self._note(what)
+
+    def _note(self, what: str) -> str:
+        self._source = MADE_UP
+        return f"[Left out: {what}.]"
+
+
+def _readable(content: wire.Content) -> str:
+    if isinstance(content, list):
+        return text_of(tuple([part.text for part in content if part.text]))
+    return content if isinstance(content, str) else ""

@@ -1,0 +1,1 @@
+"""What each command decides, apart from the files and processes that it acts on."""

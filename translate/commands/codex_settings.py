@@ -1,0 +1,131 @@
+"""What Codex has to be told in order to use the gateway."""
+
+import re
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+
+from translate.callers.responses.catalog import default_effort
+from translate.core.jsontext import Json
+from translate.core.turn import Target
+from translate.settings.toml_lines import inline_toml
+
+PROVIDER_ID = "gateway"
+"""Codex files each chat under its provider's id, so this never changes."""
+
+PROVIDER_NAME = "Responses Gateway"
+PROFILE = "gateway"
+
+_MEMORY_MODELS = {"extract_model": "gpt-6-luna", "consolidation_model": "gpt-6.1-terra"}
+
+# The first refuse a profile, and the others have no use for one or for a running server.
+_TAKE_NO_PROFILE = {"app-server", "debug", "mcp-server", "exec-server", "remote-control"}
+_NEED_NO_SERVER = {"login", "logout", "completion", "update", "help", "features", "mcp", "plugin", "sandbox"}
+_NEED_THE_DAEMON = {"agents", "queue"}
+_FLAGS_WITH_VALUE = {
+    *("-c", "--config", "-m", "--model", "-p", "--profile", "-s", "--sandbox", "-a", "--ask-for-approval"),
+    *("-C", "--cd", "-i", "--image", "--add-dir", "--enable", "--disable", "--local-provider", "--remote"),
+}
+
+
+def provider_table(port: int, token_command: Sequence[str]) -> Json:
+    """The name must not be "OpenAI", which turns on remote compaction."""
+    base_url = f"http://127.0.0.1:{port}/v1"
+    return {
+        "name": PROVIDER_NAME,
+        "base_url": base_url,
+        "model_catalog_url": f"{base_url}/models",
+        "request_max_retries": 0,  # Codex still retries five times; its two loops would multiply to thirty.
+        "auth": {"command": token_command[0], "args": list(token_command[1:])},
+    }
+
+
+def model_settings(target: Target) -> Json:
+    """Codex would otherwise send the effort that the user has set for another model."""
+    effort = "none" if target.info.reasoning_efforts == () else default_effort(target.info)
+    return {"model": target.slug} | ({"model_reasoning_effort": effort} if effort else {})
+
+
+def resume_command(provider_id: str) -> str:
+    """Codex lists only the chats of the provider in force."""
+    return shlex.join(["codex", "resume", "-c", f"model_provider={provider_id}"])
+
+
+def capturing_proxy(environ: Mapping[str, str]) -> str | None:
+    """Return the variable that makes Codex send even loopback traffic to a proxy."""
+    exempt = re.split(r"[,\s]+", environ.get("NO_PROXY") or environ.get("no_proxy", ""))
+    if {"127.0.0.1", "127.0.0.0/8", "*"}.intersection(exempt):
+        return None
+    return next((name for name in ("HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy") if environ.get(name)), None)
+
+
+def bypassing_proxy(environ: Mapping[str, str]) -> dict[str, str]:
+    if capturing_proxy(environ) is None:
+        return dict(environ)
+    hosts = ",".join(filter(None, (environ.get("NO_PROXY") or environ.get("no_proxy"), "127.0.0.1")))
+    return {**environ, "NO_PROXY": hosts, "no_proxy": hosts}
+
+
+def obstacles(settings: Json, environ: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """What keeps plain Codex from the gateway or its models, each with its fix."""
+    if proxy := capturing_proxy(environ):
+        fix = 'Add to your shell\'s profile: export NO_PROXY="127.0.0.1,$NO_PROXY"'
+        yield f"${proxy} sends plain `codex` to a proxy instead of the gateway.", fix
+    if "model_catalog_json" in settings:
+        yield "model_catalog_json hides the gateway's models from /model.", "Remove it from Codex's config.toml."
+
+
+def side_models(settings: Json) -> list[str]:
+    """The models that Codex asks for by itself, whatever the chat's model is."""
+    memories, features = (settings.get(key) for key in ("memories", "features"))
+    names = [settings.get("review_model")]
+    if isinstance(features, dict) and features.get("memories"):
+        chosen = memories if isinstance(memories, dict) else {}
+        names += [chosen.get(key, default) for key, default in _MEMORY_MODELS.items()]
+    return [name for name in names if isinstance(name, str)]
+
+
+def needs_server(arguments: Sequence[str]) -> bool:
+    asks_about_codex = {"-h", "--help", "-V", "--version"}.intersection(_before_separator(arguments))
+    return not asks_about_codex and _subcommand(arguments) not in _NEED_NO_SERVER
+
+
+def takes_our_profile(arguments: Sequence[str]) -> bool:
+    """A second profile would replace ours."""
+    has_own = any(word.startswith(("-p", "--profile")) for word in _before_separator(arguments))
+    return not has_own and _subcommand(arguments) not in _TAKE_NO_PROFILE
+
+
+def profile_arguments(arguments: Sequence[str]) -> list[str]:
+    """A profile rules out Codex's shared background server, and Codex warns of that unless it is told so."""
+    flags = {word.partition("=")[0] for word in _before_separator(arguments)}
+    has_chosen = flags & {"--no-daemon", "--remote", "--cloud"} or _subcommand(arguments) in _NEED_THE_DAEMON
+    return ["-p", PROFILE, *([] if has_chosen else ["--no-daemon"])]
+
+
+def chosen_model(arguments: Sequence[str]) -> str | None:
+    words = _before_separator(arguments)
+    for word, following in zip(words, [*words[1:], None], strict=False):
+        if word in ("-m", "--model"):
+            return following
+        if word.startswith("--model="):
+            return word.removeprefix("--model=")
+    return None
+
+
+def as_overrides(settings: Json) -> list[str]:
+    return [word for key, value in settings.items() for word in ("-c", f"{key}={inline_toml(value)}")]
+
+
+def _before_separator(arguments: Sequence[str]) -> list[str]:
+    words = list(arguments)
+    return words[: words.index("--")] if "--" in words else words
+
+
+def _subcommand(arguments: Sequence[str]) -> str | None:
+    words = iter(_before_separator(arguments))
+    for word in words:
+        if word in _FLAGS_WITH_VALUE:
+            next(words, None)
+        elif not word.startswith("-"):
+            return word
+    return None

@@ -1,0 +1,84 @@
+"""The gateway's edits to Codex's settings: its own profile, and the lasting change to config.toml with its undoing."""
+
+import difflib
+
+from msgspec import Struct
+
+from translate.commands.codex_settings import PROVIDER_ID, PROVIDER_NAME
+from translate.core.failures import UserError
+from translate.core.jsontext import Json
+from translate.settings.toml_lines import TomlLines
+
+_OUR_TABLE = ("model_providers", PROVIDER_ID)
+# Once the gateway is the provider, Codex's /model writes a gateway model's name and effort to the last two.
+_OUR_KEYS = ("model_provider", "model", "model_reasoning_effort")
+
+
+class Receipt(Struct, frozen=True):
+    """The user's own lines that the set-up replaced, by key, and the values that it wrote."""
+
+    replaced: dict[str, str] = {}
+    written: Json = {}
+    made_file: bool = False
+
+
+def uses_gateway(settings: Json) -> bool:
+    return settings.get("model_provider") == PROVIDER_ID
+
+
+def our_provider(settings: Json) -> Json | None:
+    providers = settings.get("model_providers")
+    table = providers.get(PROVIDER_ID) if isinstance(providers, dict) else None
+    return table if isinstance(table, dict) and table.get("name") == PROVIDER_NAME else None
+
+
+def set_up(text: str | None, provider: Json, model: Json, earlier: Receipt | None) -> tuple[str, Receipt]:
+    """`text` is None if there is no file. A second set-up keeps the first one's receipt."""
+    file = TomlLines(text or "")
+    providers = file.values.get("model_providers")
+    if isinstance(providers, dict) and PROVIDER_ID in providers and not our_provider(file.values):
+        raise UserError(f"another provider already has the id '{PROVIDER_ID}'. Rename it, then try again.")
+    written = {"model_provider": PROVIDER_ID} | model
+    if uses_gateway(file.values):
+        receipt = earlier or Receipt()
+    else:
+        receipt = Receipt({key: line for key in _OUR_KEYS if (line := file.line((key,)))}, written, text is None)
+    file.put((), written)
+    file.put(_OUR_TABLE, provider)
+    return file.checked_text("[model_providers.ID]"), receipt
+
+
+def profile(text: str, provider: Json, model: Json) -> str:
+    """The profile of `gateway codex`. Codex's /model saves to it, so a model that is there stays, with its effort."""
+    file = TomlLines(text)
+    missing = {} if "model" in file.values else {key: model[key] for key in model if key not in file.values}
+    file.put((), missing | {"model_provider": PROVIDER_ID})
+    file.put(_OUR_TABLE, provider)
+    return file.checked_text("[model_providers.ID]")
+
+
+def undo(text: str, receipt: Receipt) -> str | None:
+    """Return None if the set-up made the file and nothing else is in it.
+
+    If the user has moved to another provider since, what they chose for it stays.
+    """
+    file = TomlLines(text)
+    for key in _OUR_KEYS:
+        if uses_gateway(file.values) or (key in receipt.written and file.values.get(key) == receipt.written[key]):
+            if key in receipt.replaced:
+                file.put_line((key,), receipt.replaced[key])
+            else:
+                file.remove((key,))
+    if our_provider(file.values):
+        file.remove(_OUR_TABLE)
+    return None if receipt.made_file and not file.text().strip() else file.text()
+
+
+def changed_lines(before: str, after: str) -> list[str]:
+    """Lines around the change are left out, since they may hold the user's secrets."""
+    lines = difflib.unified_diff(_lines(before), _lines(after), n=0, lineterm="")
+    return [f"{line[0]} {line[1:]}" for line in list(lines)[2:] if not line.startswith("@@") and line[1:].strip()]
+
+
+def _lines(text: str) -> list[str]:
+    return text.removeprefix("\ufeff").splitlines()

@@ -1,0 +1,193 @@
+"""What `gateway doctor` makes of the facts that it has gathered."""
+
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from translate.callers.responses.catalog import SMALL_WINDOW
+from translate.commands import codex_settings, codex_setup, service
+from translate.core.config import ChatCompletions
+from translate.core.failures import Code, quoted
+from translate.core.jsontext import Json
+from translate.core.turn import Target
+from translate.profiles.chat import dialect_name
+from translate.records import amounts
+from translate.records.accounting import Record
+from translate.records.status import ProviderStatus, Status
+from translate.records.usage import failure_counts
+from translate.stages.route import Directory
+
+# Each CLI's npm package, and the version that the tests run.
+TESTED = {
+    "codex": ("@openai/codex", "0.177.3"),
+    "claude": ("@anthropic-ai/claude-code", "2.1.358"),
+    "copilot": ("@github/copilot", "1.0.102"),
+}
+
+_WINDOW_FIXES: dict[str | None, str] = {
+    "ollama": "Start Ollama with OLLAMA_CONTEXT_LENGTH=65536. It drops what does not fit, without an error.",
+    "lmstudio": "Load the model in LM Studio with a context length of 65536.",
+    "vllm": "Start vLLM with --max-model-len 65536.",
+    "llamacpp": "Start llama-server with -c 65536.",
+}
+_FAILURE_FIXES: dict[str, str] = {
+    Code.MODEL_NOT_FOUND: "Use a name from `gateway models`. Map those that Codex picks itself under [aliases].",
+    Code.LOGIN_REQUIRED: "Sign in with `gateway login ID`, or store a new key with `gateway add ID`.",
+    Code.CLI_UNAVAILABLE: "Install the provider's CLI, or set its `command` in gateway.toml.",
+    Code.INSUFFICIENT_QUOTA: "Check the provider's billing settings.",
+    Code.USAGE_LIMIT_REACHED: "Use another model until the limit resets. `gateway status` says when.",
+    Code.RATE_LIMIT_EXCEEDED: "Codex waits and retries. If it keeps happening, run fewer chats at once.",
+    Code.CONTEXT_LENGTH_EXCEEDED: "Set the model's true contextWindow under modelMetadata, so Codex compacts in time.",
+    Code.SESSION_REFUSED: "Close some chats, or raise `max` in the provider's session settings.",
+    Code.UNSUPPORTED_INPUT: "Check the model's inputModalities in `gateway models`.",
+    Code.INVALID_REQUEST: "Pick the model and its effort again in /model. Codex showed the exact reason.",
+    Code.UPSTREAM_REJECTED: "Try another model or effort. `gateway explain` shows what is sent.",
+    Code.INVALID_TOOL_CALL: "Pick a model that is better at calling tools.",
+    Code.OUTPUT_TRUNCATED: "Ask for smaller steps, or lower the effort.",
+    Code.UPSTREAM_TIMEOUT: "Raise upstreamSilenceSeconds if the model is just slow.",
+    Code.UPSTREAM_UNAVAILABLE: "Check the network and the provider's status page.",
+    Code.UPSTREAM_DISCONNECTED: "Check the network, and any proxy that ends long connections.",
+    Code.GATEWAY_BUSY: "Raise maxConcurrentRequests, unless the server was just being stopped.",
+    Code.INTERNAL_ERROR: "Please report this, with the end of server.log.",
+}
+
+
+class Finding(Struct, frozen=True):
+    """A problem stops something from working, and a warning may."""
+
+    level: Literal["ok", "warning", "problem"]
+    topic: str
+    text: str
+    fix: str = ""
+
+
+def configuration(directory: Directory, place: str) -> Iterator[Finding]:
+    config = directory.config
+    yield Finding("ok", "settings", place)
+    names = {"defaultModel": config.default_model} | {f"aliases.{quoted(alias)}": alias for alias in config.aliases}
+    for key, name in names.items():
+        if name and directory.find(name) is None:
+            text = f"{key}: no provider serves {quoted(config.aliases.get(name, name))}."
+            yield Finding("problem", "settings", text, "Set it to a name from `gateway models`.")
+
+
+def file_modes(secret: Mapping[str, int], trusted: Mapping[str, int]) -> list[Finding]:
+    """Others may neither read a secret file nor change a trusted one."""
+    exposed = [(path, "read") for path, mode in secret.items() if mode & 0o077]
+    exposed += [(path, "change") for path, mode in trusted.items() if mode & 0o002]
+    findings = [
+        Finding("problem", "files", f"Other users can {verb} {path}.", f"chmod go-rwx {shlex.quote(path)}")
+        for path, verb in exposed
+    ]
+    return findings or [Finding("ok", "files", "keys, logins and the token are private")]
+
+
+def server(status: Status | None, port: int, version: str, *, is_expected: bool) -> Iterator[Finding]:
+    """A server is expected once there is a service, or plain Codex is set up to use it."""
+    if status is None and is_expected:
+        fix = "Run `gateway service install`, or keep `gateway serve` running."
+        yield Finding("problem", "server", "Not running, so plain `codex` cannot connect.", fix)
+    elif status is None:
+        yield Finding("ok", "server", f"starts with `gateway codex`; port {port} is free")
+    elif status.version != version:
+        text = f"Version {status.version} is running, but {version} is installed."
+        yield Finding("warning", "server", text, "Run `gateway stop`, then start it again.")
+    else:
+        yield Finding("ok", "server", f"running on port {port}")
+
+
+def providers(here: Sequence[ProviderStatus], status: Status | None) -> Iterator[Finding]:
+    """The running server may lack what this shell has, such as a key or a PATH."""
+    there = {provider.id: provider.problem for provider in status.providers} if status else {}
+    for provider in here:
+        if provider.problem and provider.guessed:
+            if provider.id in TESTED:
+                yield Finding("warning", provider.id, "Its CLI is installed, but offers no model.", provider.problem)
+        elif provider.problem:
+            yield Finding("problem", provider.id, "Its models could not be listed.", provider.problem)
+        elif problem := there.get(provider.id):
+            text = f"It works from this shell, but the running server last said: {problem}"
+            yield Finding("warning", provider.id, text, "Run `gateway stop`, then start the server from this shell.")
+        else:
+            yield Finding("ok", provider.id, f"{amounts.counted(provider.models, 'model')}, by {provider.route}")
+    if not any(provider.models for provider in here):
+        yield Finding("problem", "models", "No provider offers a model.", "Add one with `gateway add`.")
+
+
+def service_keys(directory: Directory, environ: Mapping[str, str]) -> Iterator[Finding]:
+    for note in service.left_behind(directory.config, environ):
+        yield Finding("warning", "service", *note)
+
+
+def cli_version(name: str, found: str | None) -> Finding:
+    package, tested = TESTED[name]
+    topic, install = f"{name} CLI", f"npm install -g {package}@{tested}"
+    if found is None:
+        return Finding("problem", topic, "It is not installed, or does not start.", install)
+    if _numbers(found) < _numbers(tested):
+        return Finding("warning", topic, f"{found} is older than the tested {tested}.", install)
+    if found != tested:
+        return Finding("warning", topic, f"{found} is newer than the tested {tested}.", f"If it misbehaves: {install}")
+    return Finding("ok", topic, f"{found}, as tested")
+
+
+def catalog(offered: Sequence[str], accepted: Sequence[str]) -> Finding:
+    if set(offered) <= set(accepted):
+        return Finding("ok", "catalog", f"Codex accepts its {amounts.counted(len(offered), 'model')}")
+    fix = "Update the gateway, or: npm install -g {}@{}".format(*TESTED["codex"])
+    return Finding("problem", "catalog", "This Codex refuses the list of models, so /model would be empty.", fix)
+
+
+def codex_config(settings: Json, provider: Json, directory: Directory, environ: Mapping[str, str]) -> Iterator[Finding]:
+    """`provider` is the table that a set-up would write now."""
+    if codex_setup.uses_gateway(settings):
+        written, again = codex_setup.our_provider(settings) or {}, "Run `gateway setup codex` again."
+        if any(written.get(key) != provider[key] for key in ("base_url", "model_catalog_url", "auth")):
+            yield Finding("problem", "set-up", "Codex's config.toml names another port or installation.", again)
+        elif (model := settings.get("model")) and directory.find(str(model)) is None:
+            yield Finding("problem", "set-up", f"No provider serves Codex's model, {quoted(model)}.", again)
+        else:
+            yield Finding("ok", "set-up", "plain `codex` uses the gateway")
+    for obstacle in codex_settings.obstacles(settings, environ):
+        yield Finding("warning", "set-up", *obstacle)
+    for name in codex_settings.side_models(settings):
+        if directory.find(name) is None:
+            fix = f"Point it at one of your models under [aliases] in gateway.toml: {quoted(name)} = 'PROVIDER/MODEL'"
+            yield Finding("warning", "aliases", f"Codex will ask for {quoted(name)}, which no provider serves.", fix)
+
+
+def windows(directory: Directory) -> Iterator[Finding]:
+    """A hosted catalog has small models that nobody picks, so only servers that the user runs are checked."""
+    worst: dict[str, Target] = {}
+    for target in directory.listed.values():
+        window = target.info.context_window
+        is_small = window < SMALL_WINDOW if window else _dialect(target) == "ollama"
+        if is_small and _dialect(target) in _WINDOW_FIXES:
+            worst.setdefault(target.provider_id, target)
+    for name, target in worst.items():
+        window = target.info.context_window
+        size = f"a window of {window:,} tokens" if window else "an unknown window, which may be 4,096 tokens"
+        text = f"{target.slug} has {size}. Codex needs {SMALL_WINDOW:,} or more."
+        yield Finding("warning", name, text, _WINDOW_FIXES[_dialect(target)])
+
+
+def recent_failures(records: Sequence[Record]) -> Iterator[Finding]:
+    """`records` are those of the last day."""
+    counts = failure_counts(records)
+    if not counts:
+        yield Finding("ok", "failures", f"none in {amounts.counted(len(records), 'request')} of the last 24 hours")
+    for code, count in counts.items():
+        sources = sorted({record.provider for record in records if record.error_code == code and record.provider})
+        text = f"{count:,} {code} in the last 24 hours{' from ' * bool(sources)}{', '.join(sources)}."
+        yield Finding("warning", "failures", text, _FAILURE_FIXES.get(code, "Ask again, or pick another model."))
+
+
+def _dialect(target: Target) -> str | None:
+    provider = target.provider
+    return (dialect_name(provider) if isinstance(provider, ChatCompletions) else None) or target.info.dialect
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in version.split(".")]

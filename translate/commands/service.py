@@ -1,0 +1,84 @@
+"""The server as a service of the user's: a systemd unit on Linux, a launchd agent on macOS."""
+
+import plistlib
+from collections.abc import Iterator, Mapping, Sequence
+
+from translate.core.config import Config, CopilotSubscription, KeyedProvider
+from translate.core.failures import UserError, quoted
+
+NAME = "responses-gateway"
+RESTART_SECONDS = 5
+
+# They say where things are, and hold no secret.
+_CARRIED = (
+    *("PATH", "GATEWAY_HOME", "GATEWAY_PORT", "GATEWAY_LOCAL_PORTS", "XDG_CONFIG_HOME", "XDG_STATE_HOME"),
+    *("CLAUDE_CONFIG_DIR", "COPILOT_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"),
+    *("NO_PROXY", "no_proxy"),
+)
+_PROXIES = ("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy")
+_COPILOT_TOKENS = ("COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN")
+
+
+def environment(shell: Mapping[str, str]) -> dict[str, str]:
+    """A service starts with next to no environment. A proxy's address goes along unless it holds a password."""
+    proxies = [name for name in _PROXIES if "@" not in shell.get(name, "")]
+    return {name: shell[name] for name in (*_CARRIED, *proxies) if name in shell}
+
+
+def left_behind(config: Config, shell: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """The secrets that live only in the shell, each with what to do about it."""
+    for name, provider in config.providers.items():
+        if isinstance(provider, KeyedProvider) and provider.api_key_env:
+            yield _lost(provider.api_key_env), f"To store the key: gateway add {name}"
+        elif isinstance(provider, CopilotSubscription):
+            for token in _COPILOT_TOKENS:
+                if shell.get(token) and token not in provider.env:
+                    yield _lost(token), f"If Copilot has no other login: gateway login {name}"
+    if proxy := next((name for name in _PROXIES if "@" in shell.get(name, "")), None):
+        yield _lost(proxy), "It holds a password, so add it to the service's file yourself."
+
+
+def systemd_unit(command: Sequence[str], variables: Mapping[str, str]) -> bytes:
+    """`gateway stop` ends the server with status 0, so that is no failure. The server ends its own CLIs."""
+    lines = [
+        "[Unit]",
+        "Description=Responses Gateway",
+        "",
+        "[Service]",
+        f"ExecStart=:{' '.join(map(_systemd_word, command))}",  # The colon turns off $VARIABLE.
+        *(f"Environment={_systemd_word(f'{name}={value}')}" for name, value in variables.items()),
+        "Restart=on-failure",
+        f"RestartSec={RESTART_SECONDS}",
+        "KillMode=mixed",
+        "",
+        "[Install]",
+        "WantedBy=default.target",
+    ]
+    return "\n".join(lines).encode() + b"\n"
+
+
+def launchd_agent(command: Sequence[str], variables: Mapping[str, str]) -> bytes:
+    agent = {
+        "Label": NAME,
+        "ProgramArguments": list(map(_printable, command)),
+        "EnvironmentVariables": {name: _printable(value) for name, value in variables.items()},
+        "RunAtLoad": True,
+        "KeepAlive": {"SuccessfulExit": False},
+        "ThrottleInterval": RESTART_SECONDS,
+        "ProcessType": "Interactive",  # launchd would otherwise throttle its CPU and disk.
+    }
+    return plistlib.dumps(agent)
+
+
+def _lost(variable: str) -> str:
+    return f"${variable} lives only in the shell, and will not reach the service."
+
+
+def _systemd_word(word: str) -> str:
+    return '"' + _printable(word).replace("\\", "\\\\").replace('"', '\\"').replace("%", "%%") + '"'
+
+
+def _printable(text: str) -> str:
+    if not text.isprintable():
+        raise UserError(f"{quoted(text)} holds a character that a service file cannot. Correct that variable.")
+    return text

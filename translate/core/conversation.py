@@ -1,0 +1,165 @@
+"""The validated request, in the terms that all routes share.
+
+Loops over a whole history test `type(item) is Call`, because a failing `isinstance` is slow on a struct.
+"""
+
+from typing import Literal, final
+
+from msgspec import Struct
+
+from translate.core.jsontext import Json
+
+MADE_UP = -1
+"""The `source` of an item that the gateway made or changed. Others give their index in the request's input."""
+
+Role = Literal["system", "developer", "user", "assistant"]
+SYSTEM_ROLES = ("system", "developer")
+
+
+@final
+class Image(Struct, frozen=True, gc=False):
+    media_type: str
+    base64: str
+    detail: str | None = None
+
+    @property
+    def url(self) -> str:
+        return f"data:{self.media_type};base64,{self.base64}"
+
+
+Part = str | Image
+
+
+@final
+class Message(Struct, frozen=True, gc=False):
+    role: Role
+    parts: tuple[Part, ...]
+    source: int = MADE_UP
+
+
+@final
+class Reasoning(Struct, frozen=True, gc=False):
+    summary: str
+    sealed: str | None = None
+    source: int = MADE_UP
+
+
+@final
+class Call(Struct, frozen=True, gc=False):
+    """`input` is JSON text for a function, and raw text for a custom tool."""
+
+    call_id: str
+    name: str
+    input: str
+    namespace: str | None = None
+    custom: bool = False
+    source: int = MADE_UP
+
+
+@final
+class Result(Struct, frozen=True, gc=False):
+    call_id: str
+    parts: tuple[Part, ...]
+    source: int = MADE_UP
+
+
+@final
+class WebSearch(Struct, frozen=True, gc=False):
+    """A search that an OpenAI model ran on its own side. Only a route that serves web search replays it."""
+
+    source: int
+
+
+@final
+class Declaration(Struct, frozen=True, gc=False):
+    """The place where tools were added in mid-thread, for the one route that can declare them there."""
+
+    source: int
+
+
+Item = Message | Reasoning | Call | Result | WebSearch | Declaration
+ToolKey = tuple[str | None, str]
+
+
+class Tool(Struct, frozen=True):
+    """`declaration` is the tool as the caller wrote it."""
+
+    name: str
+    description: str
+    parameters: Json | None
+    declaration: Json
+    namespace: str | None = None
+    namespace_description: str = ""
+    custom: bool = False
+    grammar: str | None = None
+
+    @property
+    def key(self) -> ToolKey:
+        return self.namespace, self.name
+
+
+class ToolChoice(Struct, frozen=True):
+    """`only` narrows the choice to some of the tools."""
+
+    mode: Literal["auto", "none", "required"] = "auto"
+    only: tuple[ToolKey, ...] | None = None
+
+    @property
+    def forced_tool(self) -> ToolKey | None:
+        return self.only[0] if self.mode == "required" and self.only and len(self.only) == 1 else None
+
+
+class OutputFormat(Struct, frozen=True):
+    """Without a schema, any JSON object will do."""
+
+    schema: Json | None = None
+    name: str = "answer"
+    strict: bool = False
+
+
+class Options(Struct, frozen=True):
+    tool_choice: ToolChoice = ToolChoice()
+    parallel_calls: bool = True
+    effort: str | None = None
+    summary: str | None = None
+    tier: str | None = None
+    output_format: OutputFormat | None = None
+    verbosity: str | None = None
+    max_output_tokens: int | None = None
+    temperature: float | None = None
+    top_p: float | None = None
+
+
+class Conversation(Struct, frozen=True):
+    items: list[Item]
+    tools: dict[ToolKey, Tool] = {}
+    instructions: str = ""
+    options: Options = Options()
+
+
+def text_of(parts: tuple[Part, ...]) -> str:
+    if len(parts) == 1 and isinstance(parts[0], str):
+        return parts[0]
+    return "\n\n".join(part for part in parts if isinstance(part, str) and part)
+
+
+def images_of(parts: tuple[Part, ...]) -> list[Image]:
+    return [part for part in parts if type(part) is Image]
+
+
+def is_blank(text: str) -> bool:
+    return not text or text.isspace()
+
+
+def is_from_model(item: Item) -> bool:
+    return item.role == "assistant" if type(item) is Message else type(item) not in (Result, Declaration)
+
+
+def split_system_prompt(conversation: Conversation) -> tuple[list[str], list[Item]]:
+    """Only the leading messages join the prompt: hoisting a later one would rewrite the cached prefix."""
+    texts = [conversation.instructions]
+    for item in conversation.items:
+        if not (isinstance(item, Message) and item.role in SYSTEM_ROLES):
+            break
+        texts.append(text_of(item.parts))
+    return [text for text in texts if not is_blank(text)], conversation.items[len(texts) - 1 :]

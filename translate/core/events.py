@@ -1,0 +1,110 @@
+"""What any upstream says, in one vocabulary. A reader raises a Failure instead of reporting one."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from msgspec import Struct
+from msgspec.structs import force_setattr
+
+from translate.core.jsontext import Json
+
+_LARGEST_COUNT = 10**12
+
+
+class TextStart(Struct, frozen=True):
+    """Optional. `fields` are those of a Responses message that pass through, such as `id` and `phase`."""
+
+    fields: Json = {}
+
+
+class TextDelta(Struct, frozen=True, gc=False):
+    text: str
+
+
+class TextEnd(Struct, frozen=True):
+    fields: Json = {}
+    annotations: list[Json] = []
+
+
+class ReasoningDelta(Struct, frozen=True, gc=False):
+    text: str
+
+
+class ReasoningBreak(Struct, frozen=True):
+    """The next delta begins a new part of the same summary."""
+
+
+class ReasoningEnd(Struct, frozen=True):
+    """`sealed` is opaque state for the caller to bring back; see `translate.upstreams.seal`."""
+
+    sealed: str | None = None
+
+
+class CallMade(Struct, frozen=True):
+    """A whole call as the upstream made it, not yet checked. Only Responses upstreams set the last three."""
+
+    call_id: str
+    name: str
+    input: str
+    namespace: str | None = None
+    custom: bool = False
+    fields: Json = {}
+
+
+class HostedItem(Struct, frozen=True):
+    """A finished Responses item, such as a web search, that the upstream ran itself."""
+
+    item: Json
+
+
+class Usage(Struct, frozen=True):
+    """The request's totals so far. `input_tokens` is the whole context, cache reads and writes included."""
+
+    input_tokens: int = 0
+    cached_tokens: int = 0
+    cache_write_tokens: int = 0
+    output_tokens: int = 0
+    reasoning_tokens: int = 0
+    credits: float | None = None
+
+    def __post_init__(self) -> None:
+        """An absurd count is taken as unknown: Codex would repeat the request, and the ledger would lose its row."""
+        for name in ("input_tokens", "cached_tokens", "cache_write_tokens", "output_tokens", "reasoning_tokens"):
+            if not 0 <= getattr(self, name) <= _LARGEST_COUNT:
+                force_setattr(self, name, 0)
+        force_setattr(self, "input_tokens", max(self.input_tokens, self.cached_tokens))
+
+
+class Finished(Struct, frozen=True):
+    """`tier` is the one that was served."""
+
+    tier: str = "default"
+    end_turn: bool | None = None
+
+
+Event = (
+    TextStart
+    | TextDelta
+    | TextEnd
+    | ReasoningDelta
+    | ReasoningBreak
+    | ReasoningEnd
+    | CallMade
+    | HostedItem
+    | Usage
+    | Finished
+)
+
+
+class Reader(Protocol):
+    """A state machine over one upstream answer."""
+
+    @property
+    def usage(self) -> Usage:
+        """What the upstream has reported so far, which counts also when the request fails."""
+
+    def read(self, data: bytes) -> Sequence[Event]:
+        """Read the data of one server-sent event."""
+
+    def end(self) -> Sequence[Event]:
+        """The stream ended before `Finished`."""

@@ -1,0 +1,208 @@
+"""Every way in which a request can fail.
+
+A failure is final or retryable. Codex repeats a retryable one five times, so a wrong choice here either
+repeats a charge or gives up on a hiccup. Messages are our own and say what to do: an upstream's prose may
+quote prompts or keys, so it is only ever matched, never passed on.
+"""
+
+import enum
+import math
+import re
+
+import msgspec
+
+
+class Code(enum.StrEnum):
+    status: int
+    final: bool
+
+    def __new__(cls, value: str, status: int, final: bool) -> "Code":
+        code = str.__new__(cls, value)
+        code._value_, code.status, code.final = value, status, final
+        return code
+
+    # The request itself
+    UNAUTHORIZED = "unauthorized", 401, True
+    FORBIDDEN = "forbidden", 403, True
+    INVALID_REQUEST = "invalid_request", 400, True
+    UNSUPPORTED_INPUT = "unsupported_input", 400, True
+    MODEL_NOT_FOUND = "model_not_found", 404, True
+    CONTEXT_LENGTH_EXCEEDED = "context_length_exceeded", 400, True
+    REQUEST_TOO_LARGE = "request_too_large", 413, True
+    # The account and the CLIs
+    LOGIN_REQUIRED = "login_required", 401, True
+    CLI_UNAVAILABLE = "cli_unavailable", 424, True
+    INSUFFICIENT_QUOTA = "insufficient_quota", 402, True
+    USAGE_LIMIT_REACHED = "usage_limit_reached", 429, True
+    SESSION_REFUSED = "session_refused", 409, True
+    # What the upstream or its model answered
+    UPSTREAM_REJECTED = "upstream_rejected", 400, True
+    INVALID_TOOL_CALL = "invalid_tool_call", 422, True
+    OUTPUT_TRUNCATED = "output_truncated", 422, True
+    CONTENT_REFUSED = "content_refused", 422, True
+    INCOMPLETE_TURN = "incomplete_turn", 422, True
+    # A fault of ours may come after the upstream has charged, so it is not retried.
+    INTERNAL_ERROR = "internal_error", 500, True
+    # Worth another attempt
+    RATE_LIMIT_EXCEEDED = "rate_limit_exceeded", 429, False
+    UPSTREAM_UNAVAILABLE = "upstream_unavailable", 503, False
+    UPSTREAM_DISCONNECTED = "upstream_disconnected", 502, False
+    UPSTREAM_TIMEOUT = "upstream_timeout", 504, False
+    GATEWAY_BUSY = "gateway_busy", 503, False
+
+
+class Failure(Exception):
+    """`upstream_code` comes from a fixed list. `plain_http` asks for an HTTP error even when the caller streams."""
+
+    def __init__(
+        self,
+        code: Code,
+        message: str,
+        *,
+        retry_after: int | None = None,
+        upstream_code: str | None = None,
+        plain_http: bool = False,
+    ) -> None:
+        super().__init__(message)
+        self.code = code
+        self.message = message
+        self.retry_after = retry_after
+        self.upstream_code = upstream_code
+        self.plain_http = plain_http
+
+    def with_upstream_code(self, upstream_code: str | None) -> "Failure":
+        self.upstream_code = upstream_code
+        return self
+
+    @property
+    def codex_code(self) -> str:
+        """`invalid_prompt` is the one code on which Codex both stops and shows the message."""
+        if self.code.final and self.code is not Code.CONTEXT_LENGTH_EXCEEDED:
+            return "invalid_prompt"
+        return self.code.value
+
+
+class UserError(Exception):
+    """A mistake in a command or a file, which the person at the terminal can fix."""
+
+
+def quoted(name: object) -> str:
+    """Show a name that the caller chose, short and with nothing that a terminal would act on."""
+    text = str(name)
+    return "'" + re.sub(r"[^\w./:@ +-]", "?", text[:80]) + ("...'" if len(text) > 80 else "'")
+
+
+def invalid(message: str) -> Failure:
+    return Failure(Code.INVALID_REQUEST, message)
+
+
+def unsupported(message: str) -> Failure:
+    return Failure(Code.UNSUPPORTED_INPUT, message)
+
+
+def bad_call(problem: str) -> Failure:
+    return Failure(Code.INVALID_TOOL_CALL, f"The model {problem}. Ask again, or pick another model.")
+
+
+def overflow() -> Failure:
+    message = "The conversation is too large for this model. Compact it, or start a new chat."
+    return Failure(Code.CONTEXT_LENGTH_EXCEEDED, message)
+
+
+def throttled(wait_seconds: float | None = None) -> Failure:
+    """Codex reads the wait from the words "try again in Ns"."""
+    wait = None if wait_seconds is None else math.ceil(wait_seconds)
+    advice = "try again shortly" if wait is None else f"try again in {wait}s"
+    return Failure(Code.RATE_LIMIT_EXCEEDED, f"The provider is throttling requests; {advice}.", retry_after=wait)
+
+
+def out_of_credit() -> Failure:
+    message = "The provider reports that the credit or spending limit is used up. Check its billing settings."
+    return Failure(Code.INSUFFICIENT_QUOTA, message)
+
+
+def key_refused() -> Failure:
+    return Failure(Code.LOGIN_REQUIRED, "The provider refused the API key. Check the key; `gateway doctor` tests it.")
+
+
+def access_denied() -> Failure:
+    message = "The provider denied access. Check that this account may use this model."
+    return Failure(Code.UPSTREAM_REJECTED, message)
+
+
+def unknown_upstream_model() -> Failure:
+    message = "The provider has no such model or endpoint. Check `gateway models` and the provider's baseUrl."
+    return Failure(Code.MODEL_NOT_FOUND, message)
+
+
+def rejected() -> Failure:
+    message = "The provider rejected the request. Try another model or effort; `gateway explain` shows what is sent."
+    return Failure(Code.UPSTREAM_REJECTED, message)
+
+
+def shutting_down() -> Failure:
+    return Failure(Code.GATEWAY_BUSY, "The gateway is shutting down; retry shortly.")
+
+
+def unavailable() -> Failure:
+    return Failure(Code.UPSTREAM_UNAVAILABLE, "The provider is overloaded or failing; retry shortly.")
+
+
+def unreachable(provider_id: str) -> Failure:
+    advice = "Check that it is running, and its baseUrl, network and proxy."
+    return Failure(Code.UPSTREAM_UNAVAILABLE, f"The provider {quoted(provider_id)} could not be reached. {advice}")
+
+
+def disconnected() -> Failure:
+    return Failure(Code.UPSTREAM_DISCONNECTED, "The provider's answer broke off before its end; retry.")
+
+
+def garbled() -> Failure:
+    return Failure(Code.UPSTREAM_DISCONNECTED, "The provider sent an answer that could not be read; retry.")
+
+
+def silent(seconds: float) -> Failure:
+    message = f"The provider sent nothing for {seconds:g} seconds. Retry, or raise upstreamSilenceSeconds."
+    return Failure(Code.UPSTREAM_TIMEOUT, message)
+
+
+def truncated() -> Failure:
+    message = "The model reached its output limit before it finished. Ask for a smaller step, or lower the effort."
+    return Failure(Code.OUTPUT_TRUNCATED, message)
+
+
+def refused() -> Failure:
+    message = "The provider declined to answer under its content policy. Rephrase the request, or pick another model."
+    return Failure(Code.CONTENT_REFUSED, message)
+
+
+def incomplete() -> Failure:
+    return Failure(Code.INCOMPLETE_TURN, "The model stopped without finishing its turn. Ask it to go on.")
+
+
+def busy() -> Failure:
+    message = "The gateway is at its limit of requests in progress; retry shortly."
+    return Failure(Code.GATEWAY_BUSY, message, retry_after=1, plain_http=True)
+
+
+def internal() -> Failure:
+    return Failure(Code.INTERNAL_ERROR, "The gateway hit a fault of its own. Its server.log says where.")
+
+
+def unreadable(problem: str) -> Failure:
+    return Failure(Code.INVALID_REQUEST, f"The request body {problem}.", plain_http=True)
+
+
+def describe_unreadable(error: Exception) -> Failure:
+    match error:
+        case RecursionError():
+            return unreadable("is nested too deeply")
+        case msgspec.ValidationError() if str(error).startswith("Expected"):
+            return unreadable("is not a JSON object")
+        case _:
+            return unreadable(f"is not valid JSON: {error}")
+
+
+def too_large() -> Failure:
+    message = "The request is over the limit of 64 MiB or 1.5 million JSON values. Compact the chat or drop images."
+    return Failure(Code.REQUEST_TOO_LARGE, message, plain_http=True)

@@ -1,0 +1,133 @@
+"""The caller's tools as plain functions with flat names, for upstreams that have nothing else, and the way back."""
+
+import re
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from translate.core import failures, jsontext, schemas
+from translate.core.conversation import Call, Tool, ToolKey, is_blank
+from translate.core.events import CallMade
+from translate.core.jsontext import Json
+
+NAME_LIMIT = 64
+_is_legal_name = re.compile(r"[a-zA-Z0-9_-]+").fullmatch
+
+_RAW_TEXT_SCHEMA: Json = {
+    "type": "object",
+    "properties": {"input": {"type": "string", "description": "The tool's whole input, as raw text."}},
+    "required": ["input"],
+    "additionalProperties": False,
+}
+# Codex tells the model not to use JSON for a custom tool, which is wrong once the tool is a function.
+_FREEFORM_ADVICE = re.compile(r"\s*This is a FREEFORM tool[^.]*\.")
+_PATCH_EXAMPLE = """Example:
+*** Begin Patch
+*** Update File: src/greet.py
+@@ def greet():
+-    print("Hi")
++    print("Hello")
+*** Add File: NOTES.md
++Every line of a new file starts with a plus sign.
+*** End Patch"""
+
+
+class Function(Struct, frozen=True):
+    """`aliases` maps the caller's property names to those in `parameters`, where they differ."""
+
+    name: str
+    description: str
+    parameters: Json
+    tool: Tool
+    aliases: dict[str, str]
+
+
+class Toolbox:
+    """`prefix` starts every name that the model sees, and counts towards the limit on its length."""
+
+    def __init__(self, tools: Iterable[Tool], prefix: str = "") -> None:
+        self._prefix = prefix
+        self._by_name: dict[str, Function] = {}
+        self._by_key: dict[ToolKey, Function] = {}
+        introduced: set[str | None] = set()
+        for tool in tools:
+            function = _as_function(tool, self.name_of(tool.key), introduces_namespace=tool.namespace not in introduced)
+            self._by_name[function.name] = self._by_key[tool.key] = function
+            introduced.add(tool.namespace)
+
+    @property
+    def functions(self) -> list[Function]:
+        return list(self._by_name.values())
+
+    def name_of(self, key: ToolKey) -> str:
+        """History may name tools that are no longer declared; they keep the name that they had."""
+        if function := self._by_key.get(key):
+            return function.name
+        namespace, name = key
+        flat = self._prefix + (f"{namespace}__{name}" if namespace else name)
+        if len(flat) <= NAME_LIMIT and _is_legal_name(flat) and flat not in self._by_name:
+            return flat
+        # The tool's own name says more than its namespace, so that is shortened first.
+        room = NAME_LIMIT - len(self._prefix) - 9
+        group = (namespace or "")[: max(0, room - len(name) - 2)]
+        stem = re.sub(r"[^a-zA-Z0-9_-]", "_", f"{group}__{name}" if group else name)[:room]
+        return f"{self._prefix}{stem}_{jsontext.digest(key, 8)}"
+
+    def flatten(self, call: Call) -> tuple[str, str]:
+        """Return a past call's name, and its input as the text of a JSON object, however broken that call was."""
+        key = call.namespace, call.name
+        function = self._by_key.get(key)
+        name = function.name if function else self.name_of(key)
+        if call.custom:
+            return name, jsontext.dumps({"input": call.input})
+        if function and function.aliases and (arguments := jsontext.parse_object(call.input)):
+            return name, jsontext.dumps(schemas.rename_keys(arguments, function.aliases))
+        return name, valid_arguments(call.input)
+
+    def restore(self, made: CallMade) -> Call:
+        """Give a call its caller's name, namespace and kind."""
+        function = self._by_name.get(made.name)
+        if function is None:
+            raise failures.bad_call("called a tool that was not offered")
+        tool, text = function.tool, made.input
+        if tool.custom:
+            text = _raw_text(text)
+        elif function.aliases and (arguments := jsontext.parse_object(text)):
+            originals = {alias: name for name, alias in function.aliases.items()}
+            text = jsontext.dumps(schemas.rename_keys(arguments, originals))
+        return Call(made.call_id, tool.name, text, tool.namespace, tool.custom)
+
+
+def valid_arguments(text: str) -> str:
+    if jsontext.is_object(text):
+        return text
+    if is_blank(text):
+        return "{}"
+    repaired = jsontext.parse_object(text)
+    return jsontext.dumps({"unparsed_arguments": text} if repaired is None else repaired)
+
+
+def _raw_text(arguments: str) -> str:
+    text = (jsontext.parse_object(arguments) or {}).get("input")
+    if not isinstance(text, str):
+        raise failures.bad_call("called a free-form tool without its text")
+    return text
+
+
+def _as_function(tool: Tool, name: str, *, introduces_namespace: bool) -> Function:
+    description = _describe_custom(tool) if tool.custom else tool.description
+    if introduces_namespace and tool.namespace_description:
+        description = f"{description}\n\nAbout the {tool.namespace} tools: {tool.namespace_description}".lstrip()
+    schema = _RAW_TEXT_SCHEMA if tool.custom else schemas.object_schema(tool.parameters)
+    aliases = schemas.property_aliases(schema)
+    return Function(name, description, schemas.with_aliases(schema, aliases) if aliases else schema, tool, aliases)
+
+
+def _describe_custom(tool: Tool) -> str:
+    paragraphs = [
+        _FREEFORM_ADVICE.sub("", tool.description),
+        "Pass the raw text as the string argument `input`.",
+        tool.grammar and f"The text must follow this grammar:\n{tool.grammar.strip()}",
+        _PATCH_EXAMPLE if tool.name == "apply_patch" else None,
+    ]
+    return "\n\n".join(filter(None, paragraphs))

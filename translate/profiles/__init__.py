@@ -1,0 +1,1 @@
+"""Facts as data: what each route, Claude generation and Chat dialect can do."""

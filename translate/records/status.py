@@ -1,0 +1,51 @@
+"""What a running server says about itself at GET /gateway/status."""
+
+import collections
+from collections.abc import Collection, Mapping
+
+from msgspec import Struct
+
+from translate.stages.route import Directory
+
+
+class ProviderStatus(Struct, frozen=True):
+    """`problem` is why its last discovery failed. A `guessed` provider was only looked for, not configured."""
+
+    id: str
+    route: str
+    models: int
+    problem: str | None = None
+    guessed: bool = False
+
+
+class SessionStatus(Struct, frozen=True):
+    provider: str
+    model: str
+    thread_id: str | None
+    state: str
+    idle_seconds: int
+
+
+class Status(Struct, frozen=True, kw_only=True):
+    """`environment` is a hash of the variables that the server's providers depend on."""
+
+    version: str
+    pid: int
+    started_at: float
+    on_demand: bool
+    environment: str
+    discovering: bool
+    requests: int
+    config_problem: str | None
+    providers: list[ProviderStatus]
+    sessions: list[SessionStatus]
+
+
+def provider_statuses(
+    directory: Directory, problems: Mapping[str, str], guessed: Collection[str]
+) -> list[ProviderStatus]:
+    counts = collections.Counter(target.provider_id for target in directory.listed.values())
+    return [
+        ProviderStatus(name, provider.route, counts[name], problems.get(name), name in guessed)
+        for name, provider in directory.config.providers.items()
+    ]

@@ -1,0 +1,1 @@
+"""From gateway.toml and the environment to the configuration in force."""

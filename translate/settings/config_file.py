@@ -1,0 +1,123 @@
+"""From the text of gateway.toml to settings, or to a message that names the key and the fix."""
+
+import difflib
+import re
+from typing import Any, TypeVar, get_args
+from urllib.parse import urlsplit
+
+import msgspec
+from msgspec.structs import fields, replace
+
+from translate.core import config
+from translate.core.config import AnthropicApi, CodexSubscription, Config, KeyedProvider, ModelMetadata, Provider
+from translate.core.failures import UserError, quoted
+from translate.settings.toml_lines import parse_toml
+
+T = TypeVar("T")
+
+PROVIDER_TYPES: dict[str, type[Provider]] = {kind.__struct_config__.tag: kind for kind in get_args(Provider)}
+is_provider_id = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}").fullmatch
+
+_SESSION_TABLES = {"claudeSessions": config.ClaudeSessions, "copilotSessions": config.CopilotSessions}
+_TOML_WORDS = {"str": "text in quotes", "int": "a whole number", "float": "a number", "bool": "true or false"}
+_TOML_WORDS |= {"object": "a table", "array": "a list"}
+
+
+def parse_config(text: str) -> Config:
+    document = parse_toml(text)
+    tables = _table(document.pop("providers", {}), "providers")
+    providers = {name: parse_provider(name, table) for name, table in tables.items()}
+    return replace(_convert(document, Config, ""), providers=providers)
+
+
+def parse_provider(provider_id: str, value: object) -> Provider:
+    if not is_provider_id(provider_id):
+        raise UserError(f"providers: {quoted(provider_id)} cannot be an id. Use letters, digits, '.', '_' and '-'.")
+    path = f"providers.{provider_id}"
+    table = _table(value, path)
+    kind = PROVIDER_TYPES.get(str(table.get("type")))
+    if kind is None:
+        raise UserError(f"{path}.type: set it to one of {', '.join(PROVIDER_TYPES)}.")
+    # Converted on their own first, so that a message can name the model and list the right keys.
+    for model, metadata in _table(table.get("modelMetadata", {}), f"{path}.modelMetadata").items():
+        _convert(metadata, ModelMetadata, f"{path}.modelMetadata.{quoted(model)}")
+    for key in _SESSION_TABLES.keys() & table.keys():
+        _convert(table[key], _SESSION_TABLES[key], f"{path}.{key}")
+    return _checked(_convert(table, kind, path), path)
+
+
+def _checked(provider: Provider, path: str) -> Provider:
+    if isinstance(provider, KeyedProvider):
+        if provider.api_key_env and provider.api_key_file:
+            raise UserError(f"{path}: has both apiKeyEnv and apiKeyFile. Remove one.")
+        if not re.fullmatch(r"[A-Za-z_]\w*", provider.api_key_env or "unset"):
+            raise UserError(f"{path}.apiKeyEnv: give the name of an environment variable, with no $ and not the key.")
+    if isinstance(provider, CodexSubscription):
+        provider = replace(provider, issuer=_url(provider.issuer, f"{path}.issuer"))
+    if isinstance(provider, KeyedProvider | CodexSubscription):
+        url = _url(provider.base_url, f"{path}.baseUrl")
+        is_bare = isinstance(provider, AnthropicApi) and not urlsplit(url).path
+        provider = replace(provider, base_url=f"{url}/v1" if is_bare else url)
+    return provider
+
+
+def _url(text: str, path: str) -> str:
+    url = text.strip().rstrip("/")
+    try:
+        parts = urlsplit(url)
+        is_plain = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        is_plain = False
+    if not is_plain or re.search(r"[^!-~]|[?#@]", url):
+        raise UserError(f"{path}: give a plain http:// or https:// address, with no query, space or password.")
+    return url
+
+
+def _table(value: object, path: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise UserError(f"{path}: must be a table, written as [{path}].")
+    return value
+
+
+def _convert(value: object, kind: type[T], path: str) -> T:
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        problem, _, place = str(error).partition(" - at `$")
+        key = (path + _with_entry_name(place.removesuffix("`"), value)).lstrip(".")
+        raise UserError(f"{key or 'top level'}: {_advice(problem, kind, place)}") from None
+
+
+def _with_entry_name(place: str, table: Any) -> str:
+    """msgspec does not say which entry of a table of texts, such as `aliases` or `env`, is wrong."""
+    if not place.endswith("[...]"):
+        return place
+    key = place.removesuffix("[...]")
+    entries = table[key.lstrip(".")]
+    wrong = min(entries, key=lambda name: (isinstance(entries[name], str), entries[name] != ""))
+    return f"{key}.{quoted(wrong)}"
+
+
+def _advice(problem: str, kind: Any, place: str) -> str:
+    types = {field.encode_name: field.type for field in fields(kind)}
+    if match := re.match(r"Object contains unknown field `(.*)`", problem, re.DOTALL):
+        close = difflib.get_close_matches(match[1], types, n=1)
+        fix = f"Did you mean {close[0]}?" if close else f"The keys here are {', '.join(types)}."
+        if kind is ModelMetadata and match[1][:1].isdigit():
+            fix = "Put a model's name in quotes if it has a dot."
+        return f"unknown key {quoted(match[1])}. {fix}"
+    if match := re.match(r"Object missing required field `(.*)`", problem):
+        return f"{match[1]} is missing. Add it."
+    if problem.startswith("Invalid enum value"):
+        choices = _choices(types[re.split(r"[.[]", place)[1].strip("`")])
+        return f"set it to {'one of ' if choices[1:] else ''}{', '.join(choices)}."
+    if problem == "Expected `str` of length >= 1":
+        return "is empty. Fill it in, or remove it."
+    wanted = re.sub(r"`(\w+)(?: \| null)?`", lambda match: _TOML_WORDS.get(match[1], match[1]), problem)
+    return f"{wanted[0].lower()}{wanted[1:]}. Correct the value."
+
+
+def _choices(annotation: object) -> list[str]:
+    if isinstance(annotation, str | int):
+        return [str(annotation)]
+    return [choice for argument in get_args(annotation) for choice in _choices(argument)]

@@ -1,0 +1,89 @@
+"""From a model's name to its provider. The name alone decides."""
+
+import difflib
+from collections.abc import Mapping
+
+from translate.core import jsontext
+from translate.core.config import AnthropicApi, ChatCompletions, CliProvider, Config, Provider
+from translate.core.failures import Code, Failure, quoted
+from translate.core.models import TEXT_ONLY, Listing, ModelInfo, Models
+from translate.core.turn import Target
+from translate.profiles.claude import known_model
+
+
+class Directory:
+    """Every model on offer, under every name that it answers to."""
+
+    def __init__(self, config: Config, listings: Mapping[str, Listing]) -> None:
+        self.config = config
+        self.discovered: dict[str, Models] = {
+            provider_id: listings[provider_id].models
+            for provider_id, provider in config.providers.items()
+            if provider_id in listings and listings[provider_id].source == source_of(provider)
+        }
+        listed = [
+            self._target(provider_id, model)
+            for provider_id, provider in config.providers.items()
+            for model in (*self.discovered.get(provider_id, ()), *provider.model_metadata)
+        ]
+        named = filter(None, map(self._qualified, filter(None, (config.default_model, *config.aliases.values()))))
+        self.listed: dict[str, Target] = {target.slug: target for target in (*listed, *named)}
+        self._by_bare_name: dict[str, list[Target]] = {}
+        for target in self.listed.values():
+            self._by_bare_name.setdefault(target.model, []).append(target)
+
+    def find(self, name: str) -> Target | None:
+        name = self.config.aliases.get(name, name)
+        sharing = self._by_bare_name.get(name, ())
+        return self.listed.get(name) or self._qualified(name) or (sharing[0] if len(sharing) == 1 else None)
+
+    def resolve(self, name: str) -> Target:
+        if target := self.find(name):
+            return target
+        raise Failure(Code.MODEL_NOT_FOUND, self._why_not_found(name))
+
+    def other_names(self) -> dict[str, Target]:
+        """Aliases and bare names. One with a slash still routes, but would double a large provider's rows."""
+        names = (*self.config.aliases, *(name for name in self._by_bare_name if "/" not in name))
+        return {name: target for name in names if name not in self.listed and (target := self.find(name))}
+
+    def default(self) -> Target | None:
+        chosen = self.find(self.config.default_model) if self.config.default_model else None
+        return chosen or next(iter(self.listed.values()), None)
+
+    def _qualified(self, name: str) -> Target | None:
+        provider_id, _, model = name.partition("/")
+        is_usable = model and len(model) <= 256 and model.isprintable() and not model.startswith("-")
+        return self._target(provider_id, model) if is_usable and provider_id in self.config.providers else None
+
+    def _target(self, provider_id: str, model: str) -> Target:
+        provider = self.config.providers[provider_id]
+        info = _assumed(provider, model)
+        for layer in (self.discovered.get(provider_id, {}).get(model), provider.model_metadata.get(model)):
+            info = info if layer is None else info.overlaid(layer)
+        return Target(provider_id, provider, model, info)
+
+    def _why_not_found(self, name: str) -> str:
+        if not self.listed:
+            return f"No provider serves the model {quoted(name)}, or any other. Run `gateway add` or `gateway doctor`."
+        wanted = self.config.aliases.get(name, name)
+        if sharing := self._by_bare_name.get(wanted):
+            choices = " or ".join(quoted(target.slug) for target in sharing)
+            return f"More than one provider has {quoted(wanted)}. Ask for {choices}, or choose under [aliases]."
+        close = difflib.get_close_matches(wanted[:100], self.listed, n=1)
+        hint = f" Did you mean {quoted(close[0])}?" if close else ""
+        return (
+            f"No provider serves the model {quoted(wanted)}.{hint} Use a name from `gateway models`, "
+            "or point this name at one under [aliases] in gateway.toml."
+        )
+
+
+def source_of(provider: Provider) -> str:
+    address = (provider.command, provider.env) if isinstance(provider, CliProvider) else provider.base_url
+    return jsontext.digest((provider.route, address))
+
+
+def _assumed(provider: Provider, model: str) -> ModelInfo:
+    if isinstance(provider, AnthropicApi):
+        return known_model(model)
+    return ModelInfo(input_modalities=TEXT_ONLY if isinstance(provider, ChatCompletions) else None)

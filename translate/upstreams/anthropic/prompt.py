@@ -1,0 +1,73 @@
+"""A conversation as tools, system blocks and messages."""
+
+from typing import cast
+
+from msgspec import Raw
+
+from translate.core.conversation import Call, Conversation, Item, Message, Reasoning, Result, split_system_prompt
+from translate.core.toolbox import Toolbox
+from translate.upstreams import history
+from translate.upstreams.anthropic.thinking import Bound, RequestHash, bound_decoder, with_valid_thinking
+from translate.upstreams.seal import Seal
+from translate.wire import anthropic as wire
+
+
+def render_prompt(conversation: Conversation, toolbox: Toolbox, seal: Seal) -> tuple[wire.Prompt, RequestHash]:
+    """Later developer messages stay in place as user text, which every model takes and which keeps the cache."""
+    system, items = split_system_prompt(conversation)
+    tools = [wire.Tool(function.name, function.parameters, function.description) for function in toolbox.functions]
+    builder = _Builder(wire.Prompt(tools, [wire.Text(text) for text in system], []), toolbox, seal)
+    for item in history.settle(items):
+        builder.add(item)
+    builder.end_model_turn()
+    return builder.prompt, builder.request_hash
+
+
+class _Builder:
+    def __init__(self, prompt: wire.Prompt, toolbox: Toolbox, seal: Seal) -> None:
+        self.prompt = prompt
+        self.request_hash = RequestHash(prompt)
+        self._messages = prompt.messages
+        self._toolbox = toolbox
+        self._seal = seal
+        self._said: list[wire.Block | Bound] = []
+        self._has_thought = False
+
+    def add(self, item: Item) -> None:
+        if type(item) is Call:
+            name, arguments = self._toolbox.flatten(item)
+            self._said.append(wire.ToolUse(item.call_id, name, Raw(arguments)))
+        elif type(item) is Result:
+            if self._said:
+                self.end_model_turn()
+                self._messages.append(wire.Message("user", []))
+            self._messages[-1].content.append(wire.ToolResult(item.call_id, wire.content_blocks(item.parts)))
+        elif type(item) is Message:
+            self._add_message(item)
+        elif type(item) is Reasoning:
+            self._add_reasoning(item)
+
+    def _add_reasoning(self, reasoning: Reasoning) -> None:
+        if bound := self._seal.unwrap(reasoning.sealed, bound_decoder):
+            self._said.append(bound)
+            self._has_thought = True
+        else:
+            self._said += wire.content_blocks((history.summary_as_text(reasoning),))
+
+    def _add_message(self, message: Message) -> None:
+        blocks = wire.content_blocks(message.parts)
+        if message.role == "assistant":
+            self._said += blocks
+        elif blocks:
+            self.end_model_turn()
+            self._messages.append(wire.Message("user", [*blocks]))
+
+    def end_model_turn(self) -> None:
+        said, has_thought = self._said, self._has_thought
+        self._said, self._has_thought = [], False
+        if not said or (has_thought and all(isinstance(block, Bound) for block in said)):
+            return
+        if not self._messages:
+            self._messages.append(wire.Message("user", [wire.Text(history.OPENING)]))
+        blocks = with_valid_thinking(said, self.request_hash) if has_thought else cast("list[wire.Block]", said)
+        self._messages.append(wire.Message("assistant", blocks))

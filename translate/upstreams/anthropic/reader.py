@@ -1,0 +1,50 @@
+"""The Anthropic API's answer."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from translate.core import failures, jsontext
+from translate.core.events import Event, Finished, Usage
+from translate.stages import classify as upstream_errors
+from translate.upstreams.anthropic.stream import MessageReader, StreamEvent
+from translate.upstreams.anthropic.thinking import Bound, RequestHash, hash_blocks
+from translate.upstreams.seal import Seal
+from translate.wire import anthropic as wire
+
+_event = msgspec.json.Decoder(StreamEvent)
+
+
+class ApiReader:
+    def __init__(self, seal: Seal, request_hash: RequestHash) -> None:
+        def seal_thinking(block: wire.Thinking | wire.RedactedThinking, earlier: list[wire.Block]) -> str:
+            self._has_sealed = True
+            return seal.wrap(Bound(block, request_hash.current(), hash_blocks(earlier)))
+
+        self._message = MessageReader(seal_thinking)
+        self._has_sealed = False
+        self._held: list[Event] = []
+
+    @property
+    def usage(self) -> Usage:
+        return self._message.usage
+
+    def read(self, data: bytes) -> Sequence[Event]:
+        event = jsontext.decode(_event, data)
+        if event.error is not None:
+            raise upstream_errors.classify(upstream_errors.from_document(event.error))
+        if event.type != "message_stop":
+            return self._unless_held(self._message.read(event))
+        if failure := self._message.stop_failure():
+            raise failure
+        return [*self._held, *self._message.last_calls(), self.usage, Finished()]
+
+    def end(self) -> Sequence[Event]:
+        raise failures.disconnected()
+
+    def _unless_held(self, events: Sequence[Event]) -> Sequence[Event]:
+        """Text after a call would release it, and the API refuses a call that returns with part of its thinking."""
+        if self._has_sealed and self._message.has_calls:
+            self._held += events
+            return ()
+        return events

@@ -1,0 +1,120 @@
+"""A turn as a Messages request."""
+
+from translate.core import jsontext
+from translate.core.config import AnthropicApi
+from translate.core.conversation import Options
+from translate.core.jsontext import Json
+from translate.core.models import checked_effort
+from translate.core.toolbox import Toolbox
+from translate.core.turn import Target, Turn
+from translate.profiles.claude import generation_of
+from translate.stages.place_breakpoints import place_breakpoints
+from translate.upstreams import history, prompted
+from translate.upstreams.anthropic.output_schema import constrained
+from translate.upstreams.anthropic.prompt import render_prompt
+from translate.upstreams.anthropic.reader import ApiReader
+from translate.upstreams.exchange import Access, Exchange
+from translate.upstreams.seal import Seal
+from translate.wire import anthropic as wire
+
+API_VERSION = "2023-06-01"  # Compatible servers know no later one.
+UNKNOWN_OUTPUT_LIMIT = 32_000
+
+_THINKING_BUDGETS = {"low": 4_000, "medium": 10_000, "high": 24_000}
+_MIN_THINKING_BUDGET = 1024
+
+
+def headers(access: Access) -> dict[str, str]:
+    return {"anthropic-version": API_VERSION} | ({"x-api-key": access.token} if access.token else {})
+
+
+def render(turn: Turn, provider: AnthropicApi, access: Access) -> Exchange:
+    """Sampling options are never sent: current models refuse them."""
+    options, target = turn.conversation.options, turn.target
+    effort = checked_effort(options.effort, target.slug, target.info.reasoning_efforts)
+    toolbox = Toolbox(turn.conversation.tools.values())
+    seal = Seal(provider.route, provider.base_url, access.account)
+    prompt, request_hash = render_prompt(turn.conversation, toolbox, seal)
+    marked = place_breakpoints(prompt)
+
+    max_tokens = _max_tokens(options, target)
+    thinking = _thinking(target, effort, max_tokens)
+    choice, choice_in_words = _tool_choice(options, target, toolbox, thinking)
+    output_format, format_in_words = _output_format(options, target)
+    if tail := prompted.joined(choice_in_words, format_in_words) or _go_on(prompt):
+        for messages in (prompt.messages, marked.messages):
+            messages.append(wire.Message("user", [wire.Text(tail)]))
+
+    body = {
+        "model": target.model,
+        "stream": True,
+        "max_tokens": max_tokens,
+        "thinking": thinking,
+        "output_config": _present({"effort": effort, "format": output_format}),
+        "tool_choice": choice,
+        "tools": marked.tools,
+        "system": marked.system,
+        "messages": marked.messages,
+    }
+    return Exchange(
+        url=f"{provider.base_url}/messages",
+        headers=headers(access),
+        body=jsontext.encode(_present(body)),
+        reader=ApiReader(seal, request_hash),
+        toolbox=toolbox,
+        worded_format=format_in_words is not None,
+    )
+
+
+def _present(fields: Json) -> Json:
+    return {key: value for key, value in fields.items() if value}
+
+
+def _go_on(prompt: wire.Prompt) -> str | None:
+    """The last turn must be the user's."""
+    return None if prompt.messages and prompt.messages[-1].role == "user" else history.GO_ON
+
+
+def _max_tokens(options: Options, target: Target) -> int:
+    """Thinking spends from this limit, so all that the model has is asked for."""
+    limit = target.info.max_output_tokens
+    wanted = options.max_output_tokens or limit or UNKNOWN_OUTPUT_LIMIT
+    return min(wanted, limit or wanted)
+
+
+def _thinking(target: Target, effort: str | None, max_tokens: int) -> Json | None:
+    budget = min(_THINKING_BUDGETS.get(effort or "", _THINKING_BUDGETS["medium"]), max_tokens // 2)
+    match target.info.thinking:
+        case "adaptive" | None:
+            return {"type": "adaptive", "display": "summarized"}
+        case "budget" if budget >= _MIN_THINKING_BUDGET:
+            return {"type": "enabled", "budget_tokens": budget}
+        case _:
+            return None
+
+
+def _tool_choice(
+    options: Options, target: Target, toolbox: Toolbox, thinking: Json | None
+) -> tuple[Json | None, str | None]:
+    """Return the native choice, and words for whatever part of the choice that cannot express."""
+    choice = options.tool_choice
+    if not toolbox.functions:
+        return None, None
+    if choice.mode == "none":
+        return {"type": "none"}, None
+    serial = {} if options.parallel_calls else {"disable_parallel_tool_use": True}
+    generation = generation_of(target.model)
+    can_force = generation and generation.forces_tools and "budget_tokens" not in (thinking or {})
+    if can_force and choice.forced_tool:
+        return {"type": "tool", "name": toolbox.name_of(choice.forced_tool), **serial}, None
+    if can_force and choice.mode == "required" and choice.only is None:
+        return {"type": "any", **serial}, None
+    return {"type": "auto", **serial} if serial else None, prompted.tool_choice(choice, toolbox)
+
+
+def _output_format(options: Options, target: Target) -> tuple[Json | None, str | None]:
+    wanted = options.output_format
+    is_native = target.info.structured_output or (target.info.structured_output is None and generation_of(target.model))
+    if wanted and wanted.schema and is_native and (schema := constrained(wanted.schema)):
+        return {"type": "json_schema", "schema": schema}, None
+    return None, prompted.output_format(wanted)

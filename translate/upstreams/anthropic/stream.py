@@ -1,0 +1,181 @@
+"""The events of one Messages stream, whether they come from the API or through the Claude Code CLI."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec import Raw, Struct
+
+from translate.core import failures, jsontext
+from translate.core.events import CallMade, Event, ReasoningDelta, ReasoningEnd, TextDelta, TextEnd, Usage
+from translate.core.failures import Failure
+from translate.core.jsontext import Json
+from translate.wire import anthropic as wire
+
+COMPLETE_STOPS = ("end_turn", "stop_sequence", "tool_use")
+_FAILED_STOPS = {
+    "max_tokens": failures.truncated,
+    "model_context_window_exceeded": failures.overflow,
+    "refusal": failures.refused,
+}
+
+
+class OutputDetails(Struct):
+    thinking_tokens: int | None = None
+
+
+class Counts(Struct):
+    input_tokens: int | None = None
+    cache_creation_input_tokens: int | None = None
+    cache_read_input_tokens: int | None = None
+    output_tokens: int | None = None
+    output_tokens_details: OutputDetails | None = None
+    speed: str | None = None
+
+
+class Started(Struct):
+    usage: Counts | None = None
+
+
+class Content(Struct, gc=False):
+    """The start of a block, or a delta to a block or to the message."""
+
+    type: str = ""
+    text: str | None = None
+    thinking: str | None = None
+    signature: str | None = None
+    partial_json: str | None = None
+    data: str | None = None
+    id: str | None = None
+    name: str | None = None
+    input: Json | None = None
+    stop_reason: str | None = None
+
+
+class StreamEvent(Struct, gc=False):
+    type: str = ""
+    index: int = 0
+    delta: Content | None = None
+    content_block: Content | None = None
+    message: Started | str | None = None
+    usage: Counts | None = None
+    error: Json | str | None = None
+
+
+class _OpenBlock(Struct):
+    start: Content
+    pieces: list[str]
+    signature: str = ""
+
+
+SealThinking = Callable[[wire.Thinking | wire.RedactedThinking, list[wire.Block]], str | None]
+"""Given a finished thinking block and the blocks before it, returns the state for the caller to keep."""
+
+
+class MessageReader:
+    """Reads one message. Its owner decides what the `stop_reason` means, then takes `last_calls`.
+
+    The newest call is kept back until something follows it, because a block that the output limit has cut
+    is closed just like a whole one.
+    """
+
+    def __init__(self, seal_thinking: SealThinking | None = None) -> None:
+        self.stop_reason: str | None = None
+        self.speed: str | None = None
+        self.blocks: list[wire.Block] = []
+        self._seal_thinking = seal_thinking
+        self._open: dict[int, _OpenBlock] = {}
+        self._newest_call: list[CallMade] = []
+        self._counts = Counts()
+
+    @property
+    def usage(self) -> Usage:
+        """Anthropic's own input count is only the uncached tail."""
+        counts = self._counts
+        read, written = counts.cache_read_input_tokens or 0, counts.cache_creation_input_tokens or 0
+        thinking = counts.output_tokens_details.thinking_tokens if counts.output_tokens_details else 0
+        return Usage(
+            (counts.input_tokens or 0) + read + written, read, written, counts.output_tokens or 0, thinking or 0
+        )
+
+    @property
+    def has_calls(self) -> bool:
+        return any(isinstance(block, wire.ToolUse) for block in self.blocks)
+
+    def read(self, event: StreamEvent) -> Sequence[Event]:
+        match event.type:
+            case "content_block_delta" if event.delta and event.index in self._open:
+                return self._add(self._open[event.index], event.delta)
+            case "content_block_start" if event.content_block:
+                block = self._open[event.index] = _OpenBlock(event.content_block, [])
+                return [*self.last_calls(), *self._add(block, event.content_block)]
+            case "content_block_stop" if event.index in self._open:
+                return self._close(self._open.pop(event.index))
+            case "content_block_delta":
+                raise failures.garbled()
+            case "message_start" if isinstance(event.message, Started):
+                self._count(event.message.usage)
+            case "message_delta":
+                self.stop_reason = (event.delta and event.delta.stop_reason) or self.stop_reason
+                self._count(event.usage)
+        return ()
+
+    def last_calls(self) -> list[CallMade]:
+        calls, self._newest_call = self._newest_call, []
+        return calls
+
+    def stop_failure(self) -> Failure | None:
+        """Return why the message is not a whole turn, if it is not."""
+        if self.stop_reason is None:
+            return failures.disconnected()
+        if self.stop_reason not in COMPLETE_STOPS:
+            return _FAILED_STOPS.get(self.stop_reason, failures.incomplete)()
+        if any(block.start.type == "tool_use" for block in self._open.values()):
+            return failures.bad_call("left a tool call unfinished")
+        if self.stop_reason == "tool_use" and not self.has_calls:
+            return failures.bad_call("stopped for a tool call without making one")
+        return None
+
+    def _add(self, block: _OpenBlock, content: Content) -> Sequence[Event]:
+        if content.text:
+            block.pieces.append(content.text)
+            return (TextDelta(content.text),)
+        block.signature += content.signature or ""
+        if content.thinking:
+            block.pieces.append(content.thinking)
+            return (ReasoningDelta(content.thinking),)
+        if content.partial_json:
+            block.pieces.append(content.partial_json)
+        return ()
+
+    def _close(self, block: _OpenBlock) -> Sequence[Event]:
+        start, text = block.start, "".join(block.pieces)
+        match start.type:
+            case "text" if text:
+                self.blocks.append(wire.Text(text))
+                return (TextEnd(),)
+            case "thinking":
+                return self._close_thinking(wire.Thinking(text, block.signature), is_signed=bool(block.signature))
+            case "redacted_thinking":
+                return self._close_thinking(wire.RedactedThinking(start.data or ""), is_signed=bool(start.data))
+            case "tool_use":
+                call = CallMade(
+                    start.id or "", start.name or "", text or (jsontext.dumps(start.input) if start.input else "")
+                )
+                self.blocks.append(wire.ToolUse(call.call_id, call.name, Raw(call.input or "{}")))
+                earlier, self._newest_call = self._newest_call, [call]
+                return earlier
+        self.blocks.append(wire.Text(""))  # It cannot go back, and so neither can thinking that is bound to it.
+        return ()
+
+    def _close_thinking(self, block: wire.Thinking | wire.RedactedThinking, *, is_signed: bool) -> Sequence[Event]:
+        if not is_signed:
+            return (ReasoningEnd(),)
+        sealed = self._seal_thinking(block, self.blocks) if self._seal_thinking else None
+        self.blocks.append(block)
+        return (ReasoningEnd(sealed),)
+
+    def _count(self, counts: Counts | None) -> None:
+        """Counts are totals so far, and a null leaves the earlier value in force."""
+        for name in Counts.__struct_fields__:
+            if (value := getattr(counts, name, None)) is not None:
+                setattr(self._counts, name, value)
+        self.speed = self._counts.speed

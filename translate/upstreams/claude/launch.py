@@ -1,0 +1,93 @@
+"""The command line and environment that leave the CLI nothing to do but infer."""
+
+import shlex
+from collections.abc import Mapping
+
+import msgspec
+
+from translate.core import jsontext
+from translate.core.config import CliProvider
+from translate.core.turn import Turn
+from translate.stages.map_tiers import PRIORITY
+from translate.upstreams.claude import prompt
+from translate.upstreams.claude.tool_server import SERVER_PREFIX, declaration
+from translate.upstreams.sessions.continuation import seed
+from translate.upstreams.sessions.environment import configured, inherited
+from translate.upstreams.sessions.request import Script
+
+_DAY_MS = "86400000"
+
+LOCKED_DOWN = (
+    *("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"),
+    *("--tools", "", "--allowedTools", SERVER_PREFIX.removesuffix("__"), "--permission-mode", "dontAsk"),
+    *("--setting-sources", "", "--safe-mode", "--strict-mcp-config", "--disable-slash-commands"),
+    "--no-session-persistence",
+)
+
+_SWITCHES = {
+    # No tool but the caller's.
+    "CLAUDE_CODE_DISABLE_ADVISOR_TOOL": "1",
+    "ENABLE_TOOL_SEARCH": "false",
+    # No text of the CLI's own. It would describe the wrong folder, and take the cache marker.
+    "CLAUDE_CODE_DISABLE_ENVIRONMENT_INFO": "1",
+    "CLAUDE_CODE_DISABLE_CURRENT_DATE": "1",
+    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
+    "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
+    # No inference that a request did not ask for, and none on another model.
+    "DISABLE_AUTO_COMPACT": "1",
+    "CLAUDE_CODE_MAX_RETRIES": "0",
+    "CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK": "1",
+    "CLAUDE_CODE_DISABLE_REFUSAL_RETRY": "1",
+    "CLAUDE_CODE_DISABLE_REFUSAL_FALLBACK": "1",
+    "CLAUDE_CODE_NO_MODEL_FALLBACK": "1",
+    "CLAUDE_CODE_HARBOR_KITE": "0",  # The inbox through which other Claude sessions could send input.
+    "DISABLE_AUTOUPDATER": "1",
+    # Descriptions and results arrive whole. No request is as large as these.
+    "CLAUDE_CODE_MAX_MCP_DESCRIPTION_LENGTH": "100000000",
+    "MAX_MCP_OUTPUT_TOKENS": "100000000",
+    # The gateway's own timers come first. When a call times out, the CLI infers again.
+    "MCP_TOOL_TIMEOUT": _DAY_MS,
+    "CLAUDE_CODE_SDK_MCP_TOOL_IDLE_TIMEOUT": _DAY_MS,
+    "CLAUDE_STREAM_IDLE_TIMEOUT_MS": _DAY_MS,
+    "CLAUDE_BYTE_STREAM_IDLE_TIMEOUT_MS": _DAY_MS,
+}
+
+
+def arguments(script: Script, prompt_file: str) -> list[str]:
+    settings: jsontext.Json = {"crossSessionInbound": "refuse"}
+    if script.options.tier == PRIORITY:
+        settings["fastMode"] = True
+    return [
+        *LOCKED_DOWN,
+        *("--include-partial-messages", "--thinking-display", "summarized", "--settings", jsontext.dumps(settings)),
+        *("--model", script.turn.target.model, "--system-prompt-file", prompt_file),
+        *(("--effort", script.effort) if script.effort else ()),
+        *(() if script.live_thread else ("--max-turns", "1")),
+    ]
+
+
+def environment(environ: Mapping[str, str], provider: CliProvider, script: Script | None = None) -> dict[str, str]:
+    own = _SWITCHES | (_switches_for(script) if script else {})
+    return inherited(environ, also=("CLAUDE_CONFIG_DIR",)) | own | configured(provider.env, environ)
+
+
+def describe(turn: Turn, provider: CliProvider) -> jsontext.Json:
+    script = prompt.script_of(turn, provider)
+    return {
+        "command": shlex.join([provider.command, *arguments(script, "FILE")]),
+        "variables of this request": _switches_for(script),
+        "system prompt": script.system,
+        "tools": list(map(declaration, script.toolbox.functions)),
+        "message": msgspec.to_builtins(prompt.content(script, seed(script))),
+    }
+
+
+def _switches_for(script: Script) -> dict[str, str]:
+    switches = {}
+    if script.options.tier == PRIORITY:  # The fall back to standard speed counts as a retry.
+        switches["CLAUDE_CODE_MAX_RETRIES"] = "1"
+    if script.options.max_output_tokens:
+        switches["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = str(script.options.max_output_tokens)
+    if prompt.needs_own_marker(script):  # On extra usage the CLI's would get shorter, which may not precede ours.
+        switches["CLAUDE_CODE_PROMPT_CACHE_TTL"] = "1h"
+    return switches

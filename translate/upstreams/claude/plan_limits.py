@@ -1,0 +1,36 @@
+"""The plan's five-hour and weekly windows, as the CLI reports them."""
+
+from translate.core.limits import FIVE_HOURS, WEEK, Limit
+from translate.upstreams.claude.lines import LimitInfo, Window
+
+_MINUTES = {"five_hour": FIVE_HOURS, "seven_day": WEEK}
+_NAMES: dict[str | None, str] = {
+    "five_hour": "five-hour",
+    "seven_day": "weekly",
+    "seven_day_opus": "weekly Opus",
+    "seven_day_sonnet": "weekly Sonnet",
+}
+_LATEST_RESET = 1e11
+
+
+def limits_in(info: LimitInfo) -> list[Limit]:
+    used = 1 if info.utilization is None and info.status == "rejected" else info.utilization
+    windows = {info.rate_limit_type or "": Window(used, info.resets_at), **(info.unified_windows or {})}
+    return [
+        Limit(minutes, round(window.utilization * 100, 1), reset_of(window))
+        for name, minutes in _MINUTES.items()
+        if (window := windows.get(name)) and window.utilization is not None
+    ]
+
+
+def is_rejection(info: LimitInfo) -> bool:
+    """The CLI also says `rejected` after a plain throttle, and after a turn that extra usage has paid for."""
+    return info.status == "rejected" and not info.is_using_overage and bool(info.rate_limit_type or info.resets_at)
+
+
+def window_name(kind: str | None) -> str | None:
+    return _NAMES.get(kind)
+
+
+def reset_of(window: Window) -> int | None:
+    return int(window.resets_at) if window.resets_at and 0 < window.resets_at < _LATEST_RESET else None

@@ -1,0 +1,98 @@
+"""History in the order that strict upstreams demand, however untidy it arrived.
+
+A round is what the model said, then one result for each of its calls, then any messages. Codex resends
+the whole thread each time, so nothing here refuses: a history that cannot be sent would end the chat.
+Every repair depends only on earlier items, which keeps the upstream's cached prefix as the thread grows.
+"""
+
+import re
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from translate.core import jsontext
+from translate.core.conversation import Call, Item, Message, Reasoning, Result, is_blank, is_from_model
+
+MISSING_RESULT = "[No result was recorded for this call.]"
+EMPTY_RESULT = "(no output)"
+OPENING = "[The conversation begins.]"
+GO_ON = "Continue."
+
+is_portable_id = re.compile(r"[a-zA-Z0-9_-]{1,64}").fullmatch
+
+
+def settle(items: list[Item], is_legal_id: Callable[[str], object] = is_portable_id) -> list[Item]:
+    return items if is_tidy(items, is_legal_id) else repair(items, is_legal_id)
+
+
+def is_tidy(items: list[Item], is_legal_id: Callable[[str], object]) -> bool:
+    """Whether there is nothing to repair, as in most threads. This is several times as fast as `repair`."""
+    ids: list[str] = []
+    answered, results_began = 0, False
+    for item in items:
+        if type(item) is Result:
+            if answered == len(ids) or item.call_id != ids[answered]:
+                return False
+            answered += 1
+            results_began = answered < len(ids)
+        elif answered < len(ids) and (results_began or not is_from_model(item)):
+            return False
+        elif type(item) is Call:
+            ids.append(item.call_id)
+    return answered == len(ids) == len(set(ids)) and all(map(is_legal_id, ids))
+
+
+def repair(items: list[Item], is_legal_id: Callable[[str], object]) -> list[Item]:
+    settled: list[Item] = []
+    calls: list[tuple[str, str]] = []  # Of the model's current run: each id as it came, and as it is sent.
+    waiting: dict[str, list[int]] = {}  # For each id as it came, where in `settled` its results belong.
+    taken: set[str] = set()
+    user_spoke = False
+
+    def end_run() -> None:
+        for original, sent in calls:
+            waiting.setdefault(original, []).append(len(settled))
+            settled.append(Result(sent, (MISSING_RESULT,)))
+        calls.clear()
+
+    for item in items:
+        if is_from_model(item):
+            if user_spoke:  # The model has answered without the missing results, so they stay missing.
+                waiting.clear()
+                user_spoke = False
+            if isinstance(item, Call):
+                sent = _unique_id(item.call_id, taken, is_legal_id)
+                calls.append((item.call_id, sent))
+                waiting.pop(item.call_id, None)
+                item = item if sent == item.call_id else replace(item, call_id=sent)
+            settled.append(item)
+            continue
+        if calls:
+            end_run()
+        if not isinstance(item, Result):
+            user_spoke = True
+            settled.append(item)
+        elif places := waiting.get(item.call_id):
+            place = places.pop(0)
+            settled[place] = _in_place_of(settled[place], item)
+        else:
+            settled.append(Message("user", ("[The result of a tool call that is no longer shown:]", *item.parts)))
+    end_run()
+    return settled
+
+
+def summary_as_text(reasoning: Reasoning) -> str:
+    """What replays of reasoning whose state belongs to another upstream."""
+    return "" if is_blank(reasoning.summary) else f"[Summary of earlier reasoning]\n{reasoning.summary}"
+
+
+def _in_place_of(placeholder: Item, result: Result) -> Result:
+    assert isinstance(placeholder, Result)
+    return result if result.call_id == placeholder.call_id else replace(result, call_id=placeholder.call_id)
+
+
+def _unique_id(call_id: str, taken: set[str], is_legal_id: Callable[[str], object]) -> str:
+    while call_id in taken or not is_legal_id(call_id):
+        call_id = f"call_{jsontext.digest((call_id, len(taken)), 24)}"
+    taken.add(call_id)
+    return call_id

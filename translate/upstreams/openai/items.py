@@ -1,0 +1,142 @@
+"""History for a Responses upstream: each item as it came, less what that upstream would refuse."""
+
+import re
+from collections.abc import Mapping
+
+import msgspec
+from msgspec import Raw, Struct
+
+from translate.core import jsontext
+from translate.core.conversation import (
+    MADE_UP,
+    Call,
+    Declaration,
+    Image,
+    Item,
+    Message,
+    Part,
+    Reasoning,
+    Result,
+    Role,
+    WebSearch,
+    images_of,
+    is_from_model,
+    text_of,
+)
+from translate.core.jsontext import Json
+from translate.upstreams import history
+from translate.upstreams.openai.tools import Naming
+from translate.upstreams.seal import Seal
+from translate.wire import responses as wire
+from translate.wire.responses_tools import flatten
+
+RawItem = dict[str, Raw]
+
+_ID_PREFIXES = {"message": "msg", "function_call": "fc", "custom_tool_call": "ctc", "web_search_call": "ws"}
+_BOOKKEEPING = ("id", "status", "internal_chat_message_metadata_passthrough", "encrypted_function_args")
+_NOT_FORWARDED = {*wire.Item.__struct_fields__, *_BOOKKEEPING}
+
+
+class State(Struct, frozen=True, omit_defaults=True):
+    """The state inside a reasoning item's seal.
+
+    OpenAI gives a blob, which is valid only under the id that it came with. An open model gives its `text`.
+    """
+
+    id: str | None = None
+    encrypted_content: str | None = None
+    summary: list[Json] = []
+    text: str = ""
+
+    def as_item(self) -> Json:
+        item: Json = {"type": "reasoning", **({"id": self.id} if self.id else {}), "summary": self.summary}
+        if self.encrypted_content:
+            return item | {"encrypted_content": self.encrypted_content}
+        return item | {"content": [{"type": "reasoning_text", "text": self.text}]}
+
+
+_state = msgspec.json.Decoder(State)
+_tools = msgspec.json.Decoder(list[Json] | None)
+
+
+class InputRenderer:
+    """`roles` maps each role that the upstream would refuse to the one that stands in for it."""
+
+    def __init__(self, raw_items: list[RawItem], naming: Naming, seal: Seal, roles: Mapping[Role, Role]) -> None:
+        self._raw_items = raw_items
+        self._naming = naming
+        self._seal = seal
+        self._roles = roles
+        self._rendered: list[Json] = []
+        self._call_types: dict[str, str] = {}
+        self._reasoning: list[Json] = []  # Sent only once the item that it led to follows.
+        self._keeps_ids = False
+
+    def render(self, items: list[Item]) -> list[Json]:
+        for item in history.settle(items):
+            if not is_from_model(item):
+                self._reasoning, self._keeps_ids = [], False
+            if isinstance(item, Reasoning):
+                self._add_reasoning(item)
+            elif rendered := self._render(item):
+                self._add(rendered, self._raw(item))
+        return self._rendered
+
+    def _add_reasoning(self, item: Reasoning) -> None:
+        if state := self._seal.unwrap(item.sealed, _state):
+            self._reasoning.append(state.as_item())
+            self._keeps_ids = state.encrypted_content is not None
+        elif text := history.summary_as_text(item):
+            self._add(self._message(Message("assistant", (text,))), {})
+
+    def _add(self, item: Json, raw: RawItem) -> None:
+        """An id goes only with this upstream's own reasoning, which refers to it. Any other may be foreign."""
+        self._rendered += self._reasoning
+        self._reasoning = []
+        item |= {key: value for key, value in raw.items() if key not in _NOT_FORWARDED}
+        jsontext.check_encoding(item.values())
+        pattern = rf'"{_ID_PREFIXES.get(item["type"])}_[\w-]{{1,60}}"'.encode()
+        if self._keeps_ids and "id" in raw and re.fullmatch(pattern, bytes(raw["id"])):
+            item["id"] = raw["id"]
+        self._rendered.append(item)
+
+    def _render(self, item: Message | Call | Result | WebSearch | Declaration) -> Json | None:
+        match item:
+            case Message():
+                return self._message(item) if item.parts else None
+            case Call():
+                call = self._naming.call(item)
+                self._call_types[item.call_id] = call["type"]
+                return call
+            case Result():
+                output = _input_parts(item.parts) if images_of(item.parts) else text_of(item.parts)
+                return {"type": f"{self._call_types[item.call_id]}_output", "call_id": item.call_id, "output": output}
+            case WebSearch():
+                return {"type": "web_search_call", "status": "completed"}
+            case Declaration():
+                declared = jsontext.decode(_tools, bytes(self._raw(item).get("tools", b"[]"))) or []
+                tools = self._naming.declare(flatten(declared, strict=False))
+                return {"type": "additional_tools", "role": "developer", "tools": tools} if tools else None
+
+    def _message(self, message: Message) -> Json:
+        if message.role == "assistant":
+            content = [{"type": "output_text", "text": part} for part in message.parts]
+            return {"type": "message", "role": "assistant", "content": content}
+        role = self._roles.get(message.role, message.role)
+        return {"type": "message", "role": role, "content": _input_parts(message.parts)}
+
+    def _raw(self, item: Item) -> RawItem:
+        raw = self._raw_items[item.source] if item.source != MADE_UP and self._raw_items else {}
+        return {"tools": raw["tools"]} if isinstance(item, Declaration) and "tools" in raw else raw
+
+
+def user_message(text: str) -> Json:
+    return {"type": "message", "role": "user", "content": _input_parts((text,))}
+
+
+def _input_parts(parts: tuple[Part, ...]) -> list[Json]:
+    return [_image(part) if isinstance(part, Image) else {"type": "input_text", "text": part} for part in parts]
+
+
+def _image(image: Image) -> Json:
+    return {"type": "input_image", "image_url": image.url} | ({"detail": image.detail} if image.detail else {})

@@ -1,0 +1,84 @@
+"""Discovery for the two Responses routes."""
+
+import contextlib
+from urllib.parse import urlencode
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from translate.core import jsontext
+from translate.core.config import CodexSubscription, ResponsesApi
+from translate.core.jsontext import Json
+from translate.core.models import TEXT_ONLY, WITH_IMAGES, ModelInfo, Models, positive
+from translate.upstreams.chat.listing import read_listing
+from translate.upstreams.exchange import Access, Discovery, Get
+
+_CODEX_MODES = ("ultra", "persistent")
+
+
+class _Level(Struct):
+    effort: str
+
+
+class _Tier(Struct):
+    id: str
+
+
+class _Row(Struct):
+    slug: str
+    display_name: str | None = None
+    context_window: int | None = None
+    input_modalities: list[str] | None = None
+    supported_reasoning_levels: list[_Level] | None = None
+    default_reasoning_level: str | None = None
+    service_tiers: list[_Tier] | None = None
+
+
+class _Catalog(Struct):
+    models: list[Json]
+
+
+def discover(provider: ResponsesApi, access: Access, bundled_catalog: bytes) -> Discovery:
+    """OpenAI lists only names. Without a window Codex never compacts, so its own catalog fills the gaps."""
+    answer = yield Get(f"{provider.base_url}/models", access.bearer)
+    known = {}
+    with contextlib.suppress(msgspec.ValidationError):
+        known = _read_catalog(jsontext.parse_object(bundled_catalog))
+    listed = read_listing(answer).items()
+    return {name: _on_the_api(known[name]).overlaid(info) if name in known else info for name, info in listed}
+
+
+def discover_plan(provider: CodexSubscription, access: Access, codex_version: str | None) -> Discovery:
+    """The plan lists the rows that this version of Codex can read."""
+    query = f"?{urlencode({'client_version': codex_version})}" if codex_version else ""
+    answer = yield Get(f"{provider.base_url}/models{query}", access.bearer)
+    return _read_catalog(answer)
+
+
+def _read_catalog(catalog: object) -> Models:
+    models = {}
+    for raw in msgspec.convert(catalog, _Catalog).models:
+        with contextlib.suppress(msgspec.ValidationError):  # One row of a new shape must not hide the others.
+            row = msgspec.convert(raw, _Row)
+            models[row.slug] = _describe(row, raw)
+    return models
+
+
+def _on_the_api(info: ModelInfo) -> ModelInfo:
+    """A project's tiers are its own, and the rest of a row asks for features that not every server has."""
+    levels = info.reasoning_efforts and tuple(name for name in info.reasoning_efforts if name not in _CODEX_MODES)
+    return replace(info, reasoning_efforts=levels, service_tiers=None, codex_row=None)
+
+
+def _describe(row: _Row, raw: Json) -> ModelInfo:
+    modalities, levels, tiers = row.input_modalities, row.supported_reasoning_levels, row.service_tiers
+    return ModelInfo(
+        display_name=row.display_name,
+        context_window=positive(row.context_window),
+        input_modalities=None if modalities is None else WITH_IMAGES if "image" in modalities else TEXT_ONLY,
+        reasoning_efforts=None if levels is None else tuple(level.effort for level in levels),
+        default_reasoning_effort=row.default_reasoning_level or None,
+        service_tiers=None if tiers is None else tuple(tier.id for tier in tiers),
+        codex_row=raw,
+    )

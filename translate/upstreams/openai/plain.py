@@ -1,0 +1,43 @@
+"""Servers that speak Responses by turning it into Chat messages, and so share the limits of chat templates.
+
+They have only plain functions. llama.cpp drops any other tool without a word, which leaves Codex unable to patch.
+"""
+
+from translate.core.config import ResponsesApi
+from translate.core.conversation import OutputFormat, Role, split_system_prompt
+from translate.core.jsontext import Json
+from translate.core.toolbox import Toolbox
+from translate.core.turn import Target, Turn
+from translate.upstreams import history, prompted
+from translate.upstreams.openai.items import InputRenderer, user_message
+
+ROLES: dict[Role, Role] = {"system": "user", "developer": "user"}
+"""Strict templates take one system message, first. Later ones stay in place as user text."""
+
+
+def is_plain(target: Target) -> bool:
+    """The configuration says so, or discovery has recognised a server that is not OpenAI's."""
+    provider = target.provider
+    return isinstance(provider, ResponsesApi) and (provider.plain_functions or target.info.dialect is not None)
+
+
+def prompt(turn: Turn, toolbox: Toolbox, renderer: InputRenderer) -> Json:
+    options = turn.conversation.options
+    system, items = split_system_prompt(turn.conversation)
+    rendered = renderer.render(items)
+    # A last message of the assistant's would be taken for the start of the answer, and sent back with it.
+    ends_in_input = rendered and rendered[-1].get("role") != "assistant"
+    choice_in_words = prompted.tool_choice(options.tool_choice, toolbox) if options.tool_choice.only else None
+    if tail := choice_in_words or (None if ends_in_input else history.GO_ON):
+        rendered.append(user_message(tail))
+    fields = {"instructions": prompted.joined(*system) or None, "input": rendered}
+    if options.output_format and turn.target.info.dialect == "llamacpp":
+        return fields | {"response_format": _chat_format(options.output_format)}
+    return fields
+
+
+def _chat_format(wanted: OutputFormat) -> Json:
+    """llama.cpp ignores `text.format`, and heeds the Chat API's field in its place."""
+    if wanted.schema is None:
+        return {"type": "json_object"}
+    return {"type": "json_schema", "json_schema": {"name": wanted.name, "schema": wanted.schema}}

@@ -1,0 +1,115 @@
+"""Whether a request is what a session holds plus a tail, and what that tail is.
+
+Reasoning plays no part in the comparison: a live session has the model's own, whatever the caller kept.
+"""
+
+import enum
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from translate.core.conversation import Call, Message, Options, Reasoning, Result, is_blank, is_from_model, text_of
+from translate.stages.render_blocks import Shown
+from translate.upstreams.sessions.request import Script
+
+
+class Reason(enum.StrEnum):
+    """Why a request got a new session. The ledger and the telemetry record it."""
+
+    NEW = "new"
+    STANDALONE = "standalone"
+    # The request did not continue the thread's session.
+    WINDOW_CHANGED = "window_changed"
+    FINGERPRINT_CHANGED = "fingerprint_changed"
+    PREFIX_DIVERGED = "prefix_diverged"
+    UNEXPECTED_TAIL = "unexpected_tail"
+    LARGE_TOOL_RESULT = "large_tool_result"
+    # That session had ended.
+    FAILED = "failed"
+    INTERRUPTED = "interrupted"
+    STOPPED = "stopped"  # To keep the CLI from inferring on its own.
+    SESSION_DEAD = "session_dead"
+    EVICTED = "evicted"
+    REAPED = "reaped"
+    TOOL_WAIT_EXPIRED = "tool_wait_expired"
+    RECONFIGURED = "reconfigured"
+
+
+class Held(Struct, frozen=True):
+    """What a session holds, as hashes. The caller may have missed the last `unconfirmed` of the `marks`."""
+
+    fingerprint: str
+    window: str | None
+    options: Options
+    marks: list[int]
+    open_calls: frozenset[str]
+    unconfirmed: int = 0
+
+
+class Step(Struct, frozen=True):
+    """What a session must be sent: `results` to its waiting calls, and the items at `inputs` as blocks.
+
+    `earlier` are the options of the session's previous request, so a seed has none.
+    """
+
+    inputs: Sequence[int]
+    results: list[Result]
+    earlier: Options | None
+    marks: list[int]
+
+
+def seed(script: Script) -> Step:
+    marks = [_mark(item) for item in script.items if _counts(item)] if script.live_thread else []
+    return Step(range(len(script.items)), [], None, marks)
+
+
+def next_step(held: Held, script: Script) -> Step | Reason:
+    """Return the tail, or why the session has to start over."""
+    if script.turn.thread.window != held.window:
+        return Reason.WINDOW_CHANGED
+    if script.fingerprint != held.fingerprint:
+        return Reason.FINGERPRINT_CHANGED
+    indices = [index for index, item in enumerate(script.items) if _counts(item)]
+    marks = [_mark(script.items[index]) for index in indices]
+    shared = _shared_length(held.marks, marks)
+    if shared < len(held.marks) - held.unconfirmed:
+        return Reason.PREFIX_DIVERGED
+    tail = [script.items[index] for index in indices[shared:]]
+    results = [item for item in tail if isinstance(item, Result)]
+    if not tail or any(map(is_from_model, tail)) or sorted(held.open_calls) != sorted(r.call_id for r in results):
+        return Reason.UNEXPECTED_TAIL
+    if not all(map(script.fits_tool_channel, results)):
+        return Reason.LARGE_TOOL_RESULT
+    if results and script.has_native_format and script.options.output_format != held.options.output_format:
+        return Reason.FINGERPRINT_CHANGED
+    inputs = [index for index in indices[shared:] if isinstance(script.items[index], Message)]
+    return Step(inputs, results, held.options, marks)
+
+
+def held_after(script: Script, step: Step, said: Sequence[Message | Call], *, interrupted: bool) -> Held:
+    marks = [_mark(item) for item in said if _counts(item)]
+    open_calls = frozenset(item.call_id for item in said if isinstance(item, Call))
+    unconfirmed = len(marks) if interrupted else 0
+    window = script.turn.thread.window
+    return Held(script.fingerprint, window, script.options, step.marks + marks, open_calls, unconfirmed)
+
+
+def _counts(item: Shown) -> bool:
+    if isinstance(item, Message):
+        return item.role != "assistant" or not is_blank(text_of(item.parts))
+    return not isinstance(item, Reasoning)
+
+
+def _mark(item: Shown) -> int:
+    """Python's own hash is keyed, 64 bits wide and fast, and a mark never leaves the process."""
+    if isinstance(item, Call):
+        return hash((item.call_id, item.namespace, item.name, item.input))
+    if isinstance(item, Result):
+        return hash(("result", item.call_id, item.parts))
+    assert isinstance(item, Message)
+    return hash((item.role, item.parts))
+
+
+def _shared_length(first: list[int], second: list[int]) -> int:
+    differences = (index for index, (one, other) in enumerate(zip(first, second, strict=False)) if one != other)
+    return next(differences, min(len(first), len(second)))

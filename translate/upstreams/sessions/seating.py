@@ -1,0 +1,102 @@
+"""Which session serves a request, one move at a time.
+
+    running ─▶ finished or waiting ─▶ running ...
+       │               │
+       └▶ interrupting ┴▶ closing ─▶ gone, and only then is its seat free
+
+The pool makes each move and asks again. Live and standalone sessions are capped apart, so that a title or a
+compaction never costs a chat its session.
+"""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from translate.core.config import CliProvider, CopilotSubscription, Provider
+from translate.core.failures import Failure
+from translate.stages.route import source_of
+from translate.upstreams.sessions import refusals
+from translate.upstreams.sessions.continuation import Held, Reason, Step, next_step
+from translate.upstreams.sessions.request import Script
+
+State = Literal["running", "interrupting", "finished", "waiting", "closing"]
+_IDLE: tuple[State, ...] = ("finished", "waiting")  # In the order in which they make room.
+
+
+class Seat(Struct, eq=False):
+    """A session's place among its provider's. `thread` is None for a standalone one."""
+
+    thread: str | None
+    state: State = "running"
+    used_at: float = 0
+    held: Held | None = None
+
+    @property
+    def is_idle(self) -> bool:
+        return self.state in _IDLE
+
+
+class Open(Struct, frozen=True):
+    pass
+
+
+class Resume(Struct, frozen=True):
+    seat: Seat
+    step: Step
+
+
+class Close(Struct, frozen=True):
+    seat: Seat
+    reason: Reason
+
+
+class Wait(Struct, frozen=True):
+    """A session that is in the way is about to end."""
+
+
+class Refuse(Struct, frozen=True):
+    failure: Failure
+
+
+Move = Open | Resume | Close | Wait | Refuse
+
+
+def next_move(script: Script, seats: Sequence[Seat]) -> Move:
+    thread = script.live_thread
+    peers = [seat for seat in seats if (seat.thread is None) == (thread is None)]
+    if thread and (own := next((seat for seat in peers if seat.thread == thread), None)):
+        return _with_own_seat(script, own)
+    if len(peers) < script.provider.sessions.max:
+        return Open()
+    if any(seat.state == "closing" for seat in peers):
+        return Wait()
+    if idle := [seat for seat in peers if seat.is_idle]:
+        return Close(min(idle, key=lambda seat: (_IDLE.index(seat.state), seat.used_at)), Reason.EVICTED)
+    if any(seat.state == "interrupting" for seat in peers):
+        return Wait()
+    return Refuse(refusals.no_room(script.provider))
+
+
+def _with_own_seat(script: Script, seat: Seat) -> Move:
+    if seat.state == "running":
+        return Refuse(refusals.thread_is_busy())
+    if not (seat.is_idle and seat.held):
+        return Wait()
+    step = next_step(seat.held, script)
+    return Resume(seat, step) if isinstance(step, Step) else Close(seat, step)
+
+
+def idle_limit(seat: Seat, provider: CliProvider) -> tuple[float, Reason]:
+    """Return how many seconds an idle session may stay, and why it ends after them."""
+    settings = provider.sessions
+    if seat.state == "finished":
+        return settings.park_minutes * 60, Reason.REAPED
+    # Copilot's cache is gone by the park time. Claude's session is worth keeping through a long approval.
+    longest = settings.park_minutes if isinstance(provider, CopilotSubscription) else settings.tool_wait_minutes
+    return min(settings.tool_wait_minutes, longest) * 60, Reason.TOOL_WAIT_EXPIRED
+
+
+def outlives_edit(before: CliProvider, after: Provider | None) -> bool:
+    """Whether a provider's live sessions are still of use after a change of the configuration."""
+    return isinstance(after, CliProvider) and after.sessions.mode == "live" and source_of(after) == source_of(before)

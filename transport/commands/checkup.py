@@ -1,0 +1,113 @@
+"""The facts for `gateway doctor`. Gathering them runs no inference and refreshes no login."""
+
+import asyncio
+import os
+import re
+import shutil
+import tempfile
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from translate.callers.responses.catalog import render_catalog
+from translate.commands import codex_setup, doctor
+from translate.commands.doctor import Finding
+from translate.core import jsontext
+from translate.core.config import ClaudeSubscription, CliProvider, Config, KeyedProvider
+from translate.core.failures import UserError
+from translate.core.jsontext import Json
+from translate.stages.route import Directory
+from translate.upstreams.sessions.environment import configured
+from transport.commands import codex_files, service
+from transport.commands.adding import discover_quietly
+from transport.drivers import Upstreams
+from transport.host import instance
+from transport.host.codex import CodexFacts, ask_codex
+from transport.host.home import Home
+from transport.host.programs import output_of
+from transport.registry import Registry
+from transport.storage.ledger import read_records
+
+DAY_SECONDS = 86_400
+
+
+async def examine(home: Home) -> list[Finding]:
+    async with Upstreams(home) as upstreams:
+        try:
+            registry = Registry(upstreams)
+        except UserError as error:
+            return [Finding("problem", "settings", "Nothing else can be checked until this is fixed.", str(error))]
+        config = registry.settings.config
+        codex, clis, _ = await asyncio.gather(
+            upstreams.codex.facts(), _cli_versions(home, config), discover_quietly(registry, config.providers)
+        )
+    directory, unreadable = registry.directory, []
+    settings: Json = {}
+    status = None
+    try:
+        settings = codex_files.read_toml(codex_files.config_file())
+    except UserError as error:
+        unreadable.append(Finding("problem", "set-up", "Codex's settings cannot be read.", str(error)))
+    try:
+        status = instance.server_status(home, config.port)
+        is_expected = service.is_installed() or codex_setup.uses_gateway(settings)
+        server = list(doctor.server(status, config.port, instance.installed_version(), is_expected=is_expected))
+    except UserError as error:
+        server = [Finding("problem", "server", "It cannot be reached or started.", str(error))]
+    place = str(home.config_file) if home.config_file.exists() else "no gateway.toml, so providers are detected"
+    return [
+        *doctor.configuration(directory, place),
+        *_file_modes(home, config),
+        *server,
+        *(doctor.service_keys(directory, os.environ) if service.is_installed() else ()),
+        *doctor.providers(registry.provider_statuses(), status),
+        *doctor.windows(directory),
+        *clis,
+        doctor.cli_version("codex", codex.version),
+        *await _catalog(directory, codex),
+        *unreadable,
+        *doctor.codex_config(settings, codex_files.provider_table(home, config.port), directory, os.environ),
+        *_recent_failures(home),
+    ]
+
+
+async def _cli_versions(home: Home, config: Config) -> list[Finding]:
+    async def ask(provider: CliProvider) -> Finding:
+        command = str(home.resolve(provider.command)) if os.sep in provider.command else provider.command
+        printed = await output_of([command, "--version"], os.environ | configured(provider.env, os.environ))
+        number = re.search(rb"\d+\.\d+\.\d+", printed or b"")
+        name = "claude" if isinstance(provider, ClaudeSubscription) else "copilot"
+        return doctor.cli_version(name, number[0].decode() if number else None)
+
+    clis = {provider.command: provider for provider in config.providers.values() if isinstance(provider, CliProvider)}
+    return await asyncio.gather(*map(ask, clis.values()))
+
+
+def _file_modes(home: Home, config: Config) -> list[Finding]:
+    keyed = [provider for provider in config.providers.values() if isinstance(provider, KeyedProvider)]
+    keys = [home.resolve(provider.api_key_file) for provider in keyed if provider.api_key_file]
+    secret = [home.token_file, *keys, *home.logins.glob("*.json")]
+    return doctor.file_modes(_modes(secret), _modes([home.config_file, home.config_folder, home.state_folder]))
+
+
+def _modes(paths: Iterable[Path]) -> dict[str, int]:
+    return {str(path): path.stat().st_mode for path in paths if os.path.exists(path)}
+
+
+async def _catalog(directory: Directory, codex: CodexFacts) -> list[Finding]:
+    """Codex reads a catalog from a file by the rules that it applies to a served one, so no server is needed."""
+    program = shutil.which("codex")
+    if not (program and codex.version and directory.listed):
+        return []
+    with tempfile.NamedTemporaryFile(suffix=".json") as file:
+        Path(file.name).write_bytes(jsontext.encode(render_catalog(directory, codex.base_prompt)))
+        printed = await ask_codex(program, "-c", f"model_catalog_json={jsontext.dumps(file.name)}", "debug", "models")
+    rows = (jsontext.parse_object(printed or b"") or {}).get("models", [])
+    return [doctor.catalog(list(directory.listed), [row.get("slug") for row in rows])]
+
+
+def _recent_failures(home: Home) -> list[Finding]:
+    try:
+        return list(doctor.recent_failures(read_records(home.ledger_file, time.time() - DAY_SECONDS)))
+    except UserError as error:
+        return [Finding("warning", "usage", "Requests are not being recorded.", str(error))]

@@ -1,0 +1,83 @@
+"""Codex's own settings files."""
+
+import os
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from translate.commands import codex_settings, codex_setup
+from translate.commands.codex_setup import Receipt
+from translate.core import jsontext
+from translate.core.failures import UserError
+from translate.core.jsontext import Json
+from translate.settings.toml_lines import parse_toml
+from transport.host import files
+from transport.host.home import Home
+from transport.host.instance import own_command
+
+
+class _Receipts(Struct):
+    """The format of codex-setup.json: a receipt for each config.toml, by path."""
+
+    version: Literal[1]
+    files: dict[str, Receipt]
+
+
+def codex_home() -> Path:
+    return Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser().absolute()
+
+
+def provider_table(home: Home, port: int) -> Json:
+    """Codex may be started without our environment, so the command names the token's file."""
+    return codex_settings.provider_table(port, [*own_command(), "token", "--file", str(home.token_file)])
+
+
+def read_toml(path: Path) -> Json:
+    text = files.text_to_edit(path)
+    with files.naming(path):
+        return parse_toml(text or "")
+
+
+def config_file() -> Path:
+    return codex_home() / "config.toml"
+
+
+def is_set_up() -> bool:
+    """Only hints depend on this, so a broken file is left for Codex or `gateway doctor` to report."""
+    try:
+        return codex_setup.uses_gateway(read_toml(config_file()))
+    except UserError:
+        return False
+
+
+def profile_file() -> Path:
+    return codex_home() / f"{codex_settings.PROFILE}.config.toml"
+
+
+def update_profile(provider: Json, model: Json) -> Json:
+    """Return the profile's settings. Launches that race all write the same, so the last may win."""
+    path = profile_file()
+    before = files.text_to_edit(path) or ""
+    with files.naming(path):
+        after = codex_setup.profile(before, provider, model)
+    if after != before:
+        files.write_atomically(path, after.encode())
+    return parse_toml(after)
+
+
+def load_receipt(home: Home) -> Receipt | None:
+    return _receipts(home).get(str(config_file()))
+
+
+def store_receipt(home: Home, receipt: Receipt | None) -> None:
+    receipts = {path: kept for path, kept in (_receipts(home) | {str(config_file()): receipt}).items() if kept}
+    files.write_atomically(home.receipts_file, jsontext.encode(_Receipts(1, receipts)))
+
+
+def _receipts(home: Home) -> dict[str, Receipt]:
+    try:
+        return msgspec.json.decode(home.receipts_file.read_bytes(), type=_Receipts).files
+    except (FileNotFoundError, *jsontext.UNREADABLE):
+        return {}

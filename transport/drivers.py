@@ -1,0 +1,43 @@
+"""Everything that reaches an upstream, made once and closed together."""
+
+from typing import Any
+
+from translate.core.config import ClaudeSubscription, CopilotSubscription, Provider
+from transport.host.codex import InstalledCodex
+from transport.host.home import Home
+from transport.host.http import Clients
+from transport.storage.plan_limits import PlanLimits
+from transport.storage.recorder import Recorder
+from transport.upstreams.claude.driver import ClaudeDriver
+from transport.upstreams.copilot.driver import CopilotDriver
+from transport.upstreams.driver import Driver
+from transport.upstreams.http_driver import HttpDriver
+from transport.upstreams.login.store import finish_refreshes
+from transport.upstreams.sessions.pool import Pool
+
+
+class Upstreams:
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.recorder = Recorder(home)
+        self.limits = PlanLimits(home, self.recorder)
+        self.codex = InstalledCodex()
+        self.clients = Clients()
+        self.sessions = Pool(self.recorder)
+        self._http = HttpDriver(home, self.clients, self.codex, self.limits)
+        self._cli_drivers: dict[type, Driver[Any]] = {
+            ClaudeSubscription: ClaudeDriver(home, self.sessions, self.limits, self.recorder),
+            CopilotSubscription: CopilotDriver(home, self.sessions, self.limits),
+        }
+
+    def driver(self, provider: Provider) -> Driver[Any]:
+        return self._cli_drivers.get(type(provider), self._http)
+
+    async def __aenter__(self) -> "Upstreams":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.sessions.close()
+        await finish_refreshes()
+        await self.clients.close()
+        self.recorder.close()

@@ -1,0 +1,1 @@
+"""This machine: its files, programs and HTTP clients."""

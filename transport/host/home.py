@@ -1,0 +1,86 @@
+"""Where the gateway keeps its files."""
+
+import os
+import secrets
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import platformdirs
+
+from transport.host import files
+
+APP_NAME = "responses-gateway"
+
+
+@dataclass(frozen=True)
+class Home:
+    config_folder: Path
+    state_folder: Path
+
+    @classmethod
+    def locate(cls) -> "Home":
+        if chosen := os.environ.get("GATEWAY_HOME"):
+            folder = Path(chosen).expanduser().absolute()
+            return cls(folder, folder)
+        return cls(platformdirs.user_config_path(APP_NAME), platformdirs.user_state_path(APP_NAME))
+
+    @cached_property
+    def config_file(self) -> Path:
+        return self.config_folder / "gateway.toml"
+
+    @property
+    def keys(self) -> Path:
+        return self.config_folder / "keys"
+
+    @property
+    def token_file(self) -> Path:
+        return self.state_folder / "token"
+
+    @cached_property
+    def models_file(self) -> Path:
+        return self.state_folder / "models.json"
+
+    @property
+    def ledger_file(self) -> Path:
+        return self.state_folder / "ledger.sqlite3"
+
+    @property
+    def telemetry_file(self) -> Path:
+        return self.state_folder / "telemetry.jsonl"
+
+    @property
+    def log_file(self) -> Path:
+        return self.state_folder / "server.log"
+
+    @property
+    def receipts_file(self) -> Path:
+        return self.state_folder / "codex-setup.json"
+
+    @property
+    def logins(self) -> Path:
+        return self.state_folder / "logins"
+
+    @property
+    def sessions(self) -> Path:
+        return self.state_folder / "sessions"
+
+    @property
+    def clients(self) -> Path:
+        return self.state_folder / "clients"
+
+    def environment(self) -> dict[str, str]:
+        """What a process that starts in another folder needs in order to find this home."""
+        return {"GATEWAY_HOME": str(self.state_folder)} if os.environ.get("GATEWAY_HOME") else {}
+
+    def token(self) -> str:
+        return token_in(self.token_file)
+
+    def resolve(self, path: str) -> Path:
+        """A relative path in gateway.toml starts from that file's folder."""
+        return self.config_folder / os.path.expanduser(path)
+
+
+def token_in(file: Path) -> str:
+    """Return the bearer token that callers present, made on first use."""
+    return files.read_or_create(file, secrets.token_urlsafe(32))

@@ -1,0 +1,101 @@
+"""The usage ledger: one SQLite row for each request."""
+
+import contextlib
+import sqlite3
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import astuple
+
+from translate.core.failures import UserError
+from translate.records import accounting
+from translate.records.accounting import Previous, Record, Shape
+from transport.host import files
+
+LEDGER_ERRORS = (sqlite3.Error, OverflowError, msgspec.DecodeError)
+LOCK_WAIT_SECONDS = 120  # No request waits for the ledger, so it can outwait a program that has it open.
+THREAD_MEMORY_SECONDS = 30 * 86_400
+
+# A released entry never changes: a new schema is a new entry. `user_version` counts those applied.
+MIGRATIONS = (
+    (
+        """CREATE TABLE requests (
+            started_at REAL NOT NULL, duration_ms INTEGER NOT NULL,
+            provider TEXT, route TEXT, model TEXT, thread_id TEXT, kind TEXT NOT NULL,
+            outcome TEXT NOT NULL, error_code TEXT, upstream_code TEXT, tier TEXT,
+            input_tokens INTEGER NOT NULL, cached_tokens INTEGER NOT NULL, cache_write_tokens INTEGER NOT NULL,
+            output_tokens INTEGER NOT NULL, reasoning_tokens INTEGER NOT NULL, credits REAL,
+            session TEXT, cache_miss TEXT, missed_tokens INTEGER NOT NULL)""",
+        "CREATE INDEX requests_by_time ON requests (started_at)",
+        "CREATE TABLE threads (id TEXT PRIMARY KEY, seen_at REAL NOT NULL, previous BLOB NOT NULL)",
+    ),
+)
+
+_COLUMNS = ", ".join(Record.__struct_fields__)
+_INSERT = f"INSERT INTO requests ({_COLUMNS}) VALUES ({', '.join('?' * len(Record.__struct_fields__))})"
+
+
+class Ledger:
+    """Used from one thread. After an error the file is opened afresh."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._database: sqlite3.Connection | None = None
+
+    def add(self, record: Record, shape: Shape | None) -> None:
+        try:
+            with self._database or self._open(record.started_at) as database:
+                if shape and record.outcome == "completed":
+                    _compare_with_previous(database, record, shape)
+                database.execute(_INSERT, astuple(record))
+        except sqlite3.Error:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        if self._database:
+            self._database.close()
+        self._database = None
+
+    def _open(self, now: float) -> sqlite3.Connection:
+        files.make_private_folder(self._path.parent)
+        if not self._path.exists():
+            self._path.touch(mode=0o600)
+        self._database = database = sqlite3.connect(self._path, timeout=LOCK_WAIT_SECONDS)
+        database.execute("PRAGMA journal_mode = WAL")
+        database.execute("PRAGMA synchronous = NORMAL")
+        with database:
+            database.execute("BEGIN IMMEDIATE")
+            for statements in MIGRATIONS[_version(database) :]:
+                for statement in statements:
+                    database.execute(statement)
+            database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+            database.execute("DELETE FROM threads WHERE seen_at < ?", (now - THREAD_MEMORY_SECONDS,))
+        return database
+
+
+def read_records(path: Path, since: float) -> list[Record]:
+    if not path.exists():
+        return []
+    try:
+        with contextlib.closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as database:
+            query = f"SELECT {_COLUMNS} FROM requests WHERE started_at >= ? ORDER BY started_at"
+            rows = database.execute(query, (since,)).fetchall() if _version(database) else []
+    except sqlite3.Error as error:
+        raise UserError(f"{path}: {error}. Move the file away to start a new ledger.") from None
+    return [Record(**dict(zip(Record.__struct_fields__, row, strict=True))) for row in rows]
+
+
+def _version(database: sqlite3.Connection) -> int:
+    version: int = database.execute("PRAGMA user_version").fetchone()[0]
+    if version > len(MIGRATIONS):
+        raise sqlite3.DatabaseError("the ledger was written by a newer gateway")
+    return version
+
+
+def _compare_with_previous(database: sqlite3.Connection, record: Record, shape: Shape) -> None:
+    if row := database.execute("SELECT previous FROM threads WHERE id = ?", (record.thread_id,)).fetchone():
+        previous = msgspec.msgpack.decode(row[0], type=Previous)
+        record.cache_miss, record.missed_tokens = accounting.explain_miss(previous, shape, record)
+    latest = msgspec.msgpack.encode(Previous(shape, record.started_at, record.input_tokens))
+    database.execute("INSERT OR REPLACE INTO threads VALUES (?, ?, ?)", (record.thread_id, record.started_at, latest))

@@ -1,0 +1,45 @@
+"""models.json, which the server and `gateway discover` both write."""
+
+import msgspec
+from filelock import FileLock
+from msgspec.structs import replace
+
+from translate.core import jsontext
+from translate.core.config import Provider
+from translate.core.models import Listing, StoredListings
+from translate.core.turn import Target
+from translate.stages.route import source_of
+from transport.host import files
+from transport.host.home import Home
+
+_stored = msgspec.json.Decoder(StoredListings)
+
+
+def load_listings(home: Home) -> dict[str, Listing]:
+    """A damaged file counts as none, since discovery makes it again."""
+    try:
+        return _stored.decode(home.models_file.read_bytes()).providers
+    except (OSError, *jsontext.UNREADABLE):
+        return {}
+
+
+def store_listing(home: Home, provider_id: str, listing: Listing | None) -> None:
+    with FileLock(files.make_private_folder(home.state_folder) / "models.lock", timeout=10):
+        known = load_listings(home)
+        if known.get(provider_id) != listing:
+            providers = {name: entry for name, entry in (known | {provider_id: listing}).items() if entry}
+            files.write_atomically(home.models_file, jsontext.encode(StoredListings(1, providers)))
+
+
+def stored_windows(home: Home, provider_id: str, provider: Provider) -> dict[str, int | None]:
+    listing = load_listings(home).get(provider_id)
+    models = listing.models if listing and listing.source == source_of(provider) else {}
+    return {model: info.context_window for model, info in models.items()}
+
+
+def store_window(home: Home, target: Target, window: int) -> None:
+    """Correct a listed model by what one of its answers has shown."""
+    listing = load_listings(home).get(target.provider_id)
+    if listing and (info := listing.models.get(target.model)):
+        models = listing.models | {target.model: replace(info, context_window=window)}
+        store_listing(home, target.provider_id, replace(listing, models=models))

@@ -1,0 +1,50 @@
+"""The last reported limits of each plan. They are stored, because a CLI reports them only after an answer."""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from translate.core import jsontext, limits
+from translate.core.limits import Limit
+from transport.host import files
+from transport.host.home import Home
+from transport.storage.recorder import Recorder
+
+
+class _Stored(Struct):
+    version: Literal[1]
+    providers: dict[str, list[Limit]]
+
+
+def load_limits(home: Home) -> dict[str, list[Limit]]:
+    try:
+        stored = msgspec.json.decode(_file(home).read_bytes(), type=_Stored)
+    except (OSError, *jsontext.UNREADABLE):
+        return {}
+    return {name: limits.updated(known, (), time.time()) for name, known in stored.providers.items()}
+
+
+class PlanLimits:
+    def __init__(self, home: Home, recorder: Recorder) -> None:
+        self._file = _file(home)
+        self._recorder = recorder
+        self._by_provider = load_limits(home)
+
+    def headers(self, provider_id: str) -> dict[str, str]:
+        known = self._by_provider.get(provider_id)
+        return limits.as_headers(limits.updated(known, (), time.time())) if known else {}
+
+    def report(self, provider_id: str, reported: Sequence[Limit]) -> None:
+        known = self._by_provider.get(provider_id, [])
+        if reported and (current := limits.updated(known, reported, time.time())) != known:
+            self._by_provider[provider_id] = current
+            data = jsontext.encode(_Stored(1, self._by_provider))
+            self._recorder.later(lambda: files.write_atomically(self._file, data))
+
+
+def _file(home: Home) -> Path:
+    return home.state_folder / "limits.json"

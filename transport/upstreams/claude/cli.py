@@ -1,0 +1,98 @@
+"""One Claude Code process: its start, and requests on its control channel."""
+
+import asyncio
+import itertools
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from translate.core.config import CliProvider
+from translate.core.failures import Failure
+from translate.core.jsontext import Json
+from translate.upstreams.claude import PROGRAM, errors, handshake, launch, lines
+from translate.upstreams.claude.lines import ControlRequest, ControlResponse, Line, Outcome
+from translate.upstreams.claude.tool_server import ToolServer
+from translate.upstreams.sessions import refusals
+from translate.upstreams.sessions.request import Script
+from transport.host.home import Home
+from transport.host.programs import output_of
+from transport.upstreams.claude import roster
+from transport.upstreams.sessions.connection import START_SECONDS, Link, find_program
+
+
+class ClaudeCli:
+    """Without a script, the CLI can be asked about itself but is not set up for a prompt."""
+
+    def __init__(self, home: Home, observe: Callable[[Line], None] = lambda line: None) -> None:
+        self.link: Link[Line] = Link(PROGRAM, lines.Lines(), home)
+        self.tools = ToolServer([])
+        self._home = home
+        self._observe = observe
+        self._numbers = itertools.count(1)
+        self._config_folder: Path | None = None
+
+    async def start(self, provider: CliProvider, script: Script | None = None) -> handshake.Greeting:
+        env = launch.environment(os.environ, provider, script)
+        program = find_program(provider.command, env, self._home)
+        if program is None:
+            raise errors.missing()
+        self._config_folder = roster.config_folder(env)
+        try:
+            async with asyncio.timeout(START_SECONDS):
+                # The CLI would leave a folder of logs in the user's cache for each session.
+                private_cache = {"XDG_CACHE_HOME": str(self.link.folder.subfolder("cache"))}
+                await self.link.start([program, *self._arguments(script)], env | private_cache)
+                greeting = handshake.read_greeting(await self.ask(handshake.INITIALIZE))
+        except (OSError, TimeoutError, Failure) as error:
+            self.link.process.kill()
+            handshake.check_version(await _version(program, env))  # An old CLI exits on flags that it lacks.
+            raise refusals.start_failed(PROGRAM, error) from None
+        handshake.check_version(greeting.claude_code_version or await _version(program, env))
+        handshake.check_account(greeting.account)
+        return greeting
+
+    def send(self, data: bytes) -> None:
+        self.link.process.send(data)
+
+    def request(self, request: Json) -> str:
+        request_id = f"r{next(self._numbers)}"
+        self.send(lines.control_request(request_id, request))
+        return request_id
+
+    async def ask(self, request: Json) -> Outcome:
+        request_id = self.request(request)
+        while True:
+            line = await self.receive()
+            if isinstance(line, ControlResponse) and line.response.request_id == request_id:
+                return line.response
+
+    async def receive(self) -> Line:
+        line = await self.link.receive()
+        self.attend(line)
+        return line
+
+    def attend(self, line: Line) -> None:
+        """Do what a line needs, whether or not a request is running."""
+        if isinstance(line, ControlRequest):
+            self.send(self.tools.serve(line))
+        else:
+            self._observe(line)
+
+    async def close(self) -> None:
+        """The CLI is asked first, because it may be writing its settings or its login."""
+        try:
+            await self.link.process.terminate()
+        finally:
+            await self.link.close()
+            if self._config_folder:
+                roster.strike_ended(self._config_folder, self._home.sessions)
+
+    def _arguments(self, script: Script | None) -> list[str]:
+        if script is None:
+            return list(launch.LOCKED_DOWN)
+        self.tools = ToolServer(script.toolbox.functions)
+        return launch.arguments(script, str(self.link.folder.write("system-prompt", script.system.encode())))
+
+
+async def _version(program: str, env: dict[str, str]) -> str:
+    return (await output_of([program, "--version"], env, seconds=5) or b"").decode(errors="replace")

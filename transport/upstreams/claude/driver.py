@@ -1,0 +1,55 @@
+"""The driver of the claude-subscription route."""
+
+import asyncio
+import functools
+
+from translate.core.config import ClaudeSubscription
+from translate.core.models import Models, positive
+from translate.core.turn import Target, Turn
+from translate.upstreams.claude import PROGRAM, handshake, plan_limits, prompt
+from translate.upstreams.claude.lines import Line, RateLimit, TurnResult
+from translate.upstreams.sessions import refusals
+from transport.host.home import Home
+from transport.storage.listings import store_window, stored_windows
+from transport.storage.plan_limits import PlanLimits
+from transport.storage.recorder import Recorder
+from transport.upstreams.claude.cli import ClaudeCli
+from transport.upstreams.claude.session import ClaudeSession
+from transport.upstreams.driver import Sink
+from transport.upstreams.sessions.connection import START_SECONDS
+from transport.upstreams.sessions.pool import Pool
+
+
+class ClaudeDriver:
+    def __init__(self, home: Home, pool: Pool, limits: PlanLimits, recorder: Recorder) -> None:
+        self._home = home
+        self._pool = pool
+        self._limits = limits
+        self._recorder = recorder
+
+    async def run(self, turn: Turn, provider: ClaudeSubscription, sink: Sink) -> None:
+        observe = functools.partial(self._observe, turn.target)
+        await self._pool.serve(prompt.script_of(turn, provider), lambda: ClaudeSession(self._home, observe), sink)
+
+    async def discover(self, provider_id: str, provider: ClaudeSubscription, *, may_refresh: bool) -> Models:
+        cli, windows, models = ClaudeCli(self._home), stored_windows(self._home, provider_id, provider), {}
+        try:
+            greeting = await cli.start(provider)
+            async with asyncio.timeout(START_SECONDS):
+                for row in handshake.distinct_rows(greeting):
+                    await cli.ask(handshake.apply_settings({"model": row.value}))
+                    settings = await cli.ask(handshake.GET_SETTINGS)
+                    models[row.model] = handshake.model_info(row, settings, windows.get(row.model))
+        except TimeoutError:
+            raise refusals.start_failed(PROGRAM) from None
+        finally:
+            await cli.close()
+        return models
+
+    def _observe(self, target: Target, line: Line) -> None:
+        if isinstance(line, RateLimit):
+            self._limits.report(target.provider_id, plan_limits.limits_in(line.rate_limit_info))
+        elif isinstance(line, TurnResult) and (usage := line.model_usage.get(target.model)):
+            window = positive(usage.context_window)
+            if window and window != target.info.context_window:
+                self._recorder.later(functools.partial(store_window, self._home, target, window))

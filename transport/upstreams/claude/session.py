@@ -1,0 +1,122 @@
+"""One conversation with the Claude Code CLI."""
+
+import asyncio
+import contextlib
+import uuid
+from collections.abc import Callable
+from datetime import datetime
+
+from translate.core.failures import Failure
+from translate.core.jsontext import Json
+from translate.upstreams.claude import PROGRAM, handshake, lines, prompt
+from translate.upstreams.claude.lines import Line, Stream, TurnResult
+from translate.upstreams.claude.reader import ClaudeReader, is_unasked_work, survives_interrupt
+from translate.upstreams.sessions import refusals
+from translate.upstreams.sessions.continuation import Step
+from translate.upstreams.sessions.request import Script
+from transport.host.home import Home
+from transport.upstreams.claude.cli import ClaudeCli
+from transport.upstreams.driver import Sink
+from transport.upstreams.sessions.connection import DELIVERY_SECONDS, INTERRUPT_SECONDS
+
+LINGER_SECONDS = 0.1
+
+
+class ClaudeSession:
+    """`observe` sees the lines that outlast a request: the plan's limits and the model's window."""
+
+    def __init__(self, home: Home, observe: Callable[[Line], None]) -> None:
+        self._cli = ClaudeCli(home, observe)
+        self._is_quiet = True
+        self._lingers = False
+        self._is_interruptible = False
+
+    @property
+    def is_alive(self) -> bool:
+        return self._cli.link.process.is_alive
+
+    async def answer(self, script: Script, step: Step, sink: Sink) -> bool:
+        self._is_interruptible = False
+        if step.earlier is None:
+            await self._cli.start(script.provider, script)
+        self._is_quiet = False
+        await self._deliver(script, step)
+        reader, reply = ClaudeReader(script, datetime.astimezone), sink.reply
+        reply.expect(script.turn.conversation, script.toolbox, worded_format=bool(script.options.output_format))
+
+        def handle(line: Line) -> None:
+            if not isinstance(line, Stream):
+                self._cli.attend(line)
+            reply.accept(reader.read(line))
+
+        try:
+            await self._cli.link.stream(handle, sink)
+        except Failure:
+            self._settle(is_quiet=reader.is_quiet_after_failure)
+            raise
+        finally:
+            reply.usage = reader.usage
+            self._is_interruptible = not reader.has_calls
+        self._settle(is_quiet=reader.is_quiet)
+        self._lingers = not script.live_thread
+        return self._is_quiet
+
+    async def interrupt(self) -> bool:
+        """A call that the caller never got would stay in the CLI's history, so it ends the session."""
+        if not self._is_interruptible:
+            return False
+        self._cli.request(handshake.INTERRUPT)
+        with contextlib.suppress(TimeoutError, Failure):
+            async with asyncio.timeout(INTERRUPT_SECONDS):
+                self._is_quiet = survives_interrupt(await self._read_to_result()) and not self._cli.tools.has_open_calls
+        return self._is_quiet
+
+    async def watch(self) -> None:
+        await self._read_to_unasked_work()
+        self._settle(is_quiet=False)
+
+    async def close(self) -> None:
+        self._settle(is_quiet=self._is_quiet)
+        if self._lingers:  # The plan's limits follow the message.
+            with contextlib.suppress(TimeoutError, Failure):
+                async with asyncio.timeout(LINGER_SECONDS):
+                    self._settle(is_quiet=isinstance(await self._read_to_unasked_work(), TurnResult))
+        await self._cli.close()
+
+    def _settle(self, *, is_quiet: bool) -> None:
+        """Only SIGKILL is fast enough to keep the CLI from an inference that it is about to make."""
+        self._is_quiet = is_quiet
+        if not is_quiet:
+            self._cli.link.process.kill()
+
+    async def _deliver(self, script: Script, step: Step) -> None:
+        content, settings = prompt.content(script, step), prompt.changed_settings(script, step)
+        message = lines.user(content, str(uuid.uuid4())) if content else b""
+        if step.results:
+            # Text joins the results' inference only if the CLI has queued it by then, which any reply proves.
+            self._cli.send(message)
+            if message or settings:
+                await self._apply(settings)
+            self._cli.send(self._cli.tools.deliver(step.results))
+        else:
+            if settings:
+                await self._apply(settings)
+            self._cli.send(message)
+
+    async def _apply(self, settings: Json) -> None:
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(DELIVERY_SECONDS):
+                if (await self._cli.ask(handshake.apply_settings(settings))).subtype == "success":
+                    return
+        raise refusals.delivery_failed(PROGRAM)
+
+    async def _read_to_unasked_work(self) -> Line:
+        while not is_unasked_work(line := await self._cli.receive()):
+            pass
+        return line
+
+    async def _read_to_result(self) -> list[Line]:
+        seen = [await self._cli.receive()]
+        while not isinstance(seen[-1], TurnResult):
+            seen.append(await self._cli.receive())
+        return seen

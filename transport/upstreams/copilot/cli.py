@@ -1,0 +1,90 @@
+"""One Copilot CLI process: its start, requests to its JSON-RPC server, and its end."""
+
+import asyncio
+import contextlib
+import itertools
+import os
+from collections.abc import AsyncIterator, Callable, Sequence
+
+from translate.core.config import CliProvider
+from translate.core.failures import Failure
+from translate.core.models import Models
+from translate.upstreams.copilot import PROGRAM, errors, handshake, launch, rpc
+from translate.upstreams.copilot.rpc import Message, Request
+from translate.upstreams.sessions import refusals
+from transport.host.home import Home
+from transport.upstreams.sessions.connection import START_SECONDS, Link, find_program
+
+
+@contextlib.asynccontextmanager
+async def starting() -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout(START_SECONDS):
+            yield
+    except (OSError, TimeoutError) as error:
+        raise refusals.start_failed(PROGRAM, error) from None
+
+
+class CopilotCli:
+    """`listener` gets every message that is not an awaited reply, and may raise a Failure."""
+
+    def __init__(self, home: Home) -> None:
+        self.link: Link[Message] = Link(PROGRAM, rpc.Frames(), home)
+        self.listener: Callable[[Message], None] = lambda message: None
+        self._home = home
+        self._numbers = itertools.count(1)
+        self._has_started = False
+
+    async def start(self, provider: CliProvider) -> Models:
+        """Return the models of the plan that the CLI is signed in to. Call it within `starting`."""
+        env = launch.environment(os.environ, provider)
+        program = find_program(provider.command, env, self._home)
+        if program is None:
+            raise errors.missing()
+        await self.link.start([program, *launch.arguments(str(self.link.folder.subfolder("logs")))], env)
+        self._has_started = True
+        try:
+            greeting = await self.ask(handshake.CONNECT)
+        except Failure:
+            raise refusals.start_failed(PROGRAM) from None
+        handshake.check_protocol(greeting)
+        if not handshake.is_signed_in(await self.ask(handshake.LOGIN_STATUS)):
+            raise handshake.login_failure(await self.ask(handshake.LOGIN_ERRORS))
+        return handshake.read_models(await self.ask(handshake.LIST_MODELS))
+
+    async def ask(self, request: Request) -> Message:
+        (reply,) = await self.ask_all([request])
+        return reply
+
+    async def ask_all(self, requests: Sequence[Request]) -> list[Message]:
+        """Return the replies in the order in which they came."""
+        numbered = {next(self._numbers): request for request in requests}
+        self.link.process.send(b"".join(itertools.starmap(rpc.encode, numbered.items())))
+        replies: list[Message] = []
+        while len(replies) < len(numbered):
+            message = await self.link.receive()
+            if message.method is None and message.id in numbered:
+                replies.append(message)
+            else:
+                self.attend(message)
+        return replies
+
+    def attend(self, message: Message) -> None:
+        self.listener(message)
+        if message.asks_the_host:
+            self.link.process.send(rpc.decline(message))
+
+    async def listen(self) -> None:
+        """Read until the output ends or the listener objects."""
+        with contextlib.suppress(Failure):
+            while True:
+                self.attend(await self.link.receive())
+
+    async def close(self) -> None:
+        """The output ends only when the npm launcher's child has ended too, so nothing writes to the folder later."""
+        self.link.process.kill()
+        try:
+            if self._has_started:
+                await self.listen()
+        finally:
+            await self.link.close()

@@ -1,0 +1,40 @@
+"""The driver of the copilot-subscription route."""
+
+import functools
+
+from translate.core.config import CopilotSubscription
+from translate.core.models import Models
+from translate.core.turn import Turn
+from translate.upstreams.copilot import handshake, prompt, rpc
+from translate.upstreams.copilot.wire import Quotas
+from transport.host.home import Home
+from transport.storage.plan_limits import PlanLimits
+from transport.upstreams.copilot.cli import CopilotCli, starting
+from transport.upstreams.copilot.session import CopilotSession
+from transport.upstreams.driver import Sink
+from transport.upstreams.sessions.pool import Pool
+
+
+class CopilotDriver:
+    def __init__(self, home: Home, pool: Pool, limits: PlanLimits) -> None:
+        self._home = home
+        self._pool = pool
+        self._limits = limits
+
+    async def run(self, turn: Turn, provider: CopilotSubscription, sink: Sink) -> None:
+        report = functools.partial(self._report_quotas, turn.target.provider_id)
+        await self._pool.serve(prompt.script_of(turn, provider), lambda: CopilotSession(self._home, report), sink)
+
+    async def discover(self, provider_id: str, provider: CopilotSubscription, *, may_refresh: bool) -> Models:
+        cli = CopilotCli(self._home)
+        try:
+            async with starting():
+                models = await cli.start(provider)
+                quotas = await cli.ask(handshake.GET_QUOTA)
+        finally:
+            await cli.close()
+        self._report_quotas(provider_id, rpc.decode(quotas.result, Quotas))
+        return models
+
+    def _report_quotas(self, provider_id: str, quotas: Quotas) -> None:
+        self._limits.report(provider_id, handshake.limits_in(quotas))

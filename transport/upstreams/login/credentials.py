@@ -1,0 +1,38 @@
+"""One provider's credential file, which several gateway processes may share."""
+
+import contextlib
+from collections.abc import AsyncIterator
+
+from filelock import AsyncFileLock
+
+from translate.upstreams.login.stored import StoredLogin, encode_login, parse_login
+from transport.host import files
+from transport.host.home import Home
+
+TOKEN_SECONDS = 60
+"""The wait for a token reply is long, because giving up on one loses the refresh token that it carries."""
+
+_LOCK_SECONDS = TOKEN_SECONDS + 10
+
+
+class CredentialFile:
+    def __init__(self, home: Home, provider_id: str, issuer: str) -> None:
+        self.path = home.logins / f"{provider_id}.json"
+        self.issuer = issuer
+
+    def read(self) -> StoredLogin | None:
+        try:
+            return parse_login(self.path.read_bytes(), self.issuer)
+        except OSError:
+            return None
+
+    def write(self, login: StoredLogin) -> None:
+        """Only while the lock is held."""
+        files.write_atomically(self.path, encode_login(login))
+
+    @contextlib.asynccontextmanager
+    async def locked(self) -> AsyncIterator[None]:
+        """Raises OSError when the lock cannot be had."""
+        files.make_private_folder(self.path.parent)
+        async with AsyncFileLock(self.path.with_suffix(".lock"), _LOCK_SECONDS, mode=0o600, run_in_executor=False):
+            yield

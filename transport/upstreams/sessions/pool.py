@@ -1,0 +1,196 @@
+"""Every CLI session, from its start to its end. `translate.upstreams.sessions.seating` decides; this does."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from translate.core import failures
+from translate.core.config import CliProvider, Config
+from translate.core.failures import Failure
+from translate.records.status import SessionStatus
+from translate.upstreams.sessions import seating
+from translate.upstreams.sessions.continuation import Reason, Step, held_after, seed
+from translate.upstreams.sessions.request import Script
+from translate.upstreams.sessions.seating import Seat, State
+from transport.storage.recorder import Recorder
+from transport.upstreams.driver import Sink
+
+# A request can arrive before the hang-up of the one that it replaces has been noticed.
+GRACE_SECONDS = 1
+REMEMBERED_ENDINGS = 1024
+
+
+class Session(Protocol):
+    @property
+    def is_alive(self) -> bool: ...
+
+    async def answer(self, script: Script, step: Step, sink: Sink) -> bool:
+        """Start the CLI for a seed, send the step, and read until the reply has ended. The pool sends that end.
+
+        Return whether the session can serve another request.
+        """
+
+    async def interrupt(self) -> bool:
+        """Stop a live answer that was cancelled. Return whether the session can go on truthfully."""
+
+    async def watch(self) -> None:
+        """Read between requests. Return, or raise a Failure, if the session dies or stirs."""
+
+    async def close(self) -> None:
+        """End the process and remove its folder, in any state. Late usage still goes to the last reply."""
+
+
+@dataclass(eq=False)
+class _Entry:
+    seat: Seat
+    session: Session
+    provider_id: str
+    provider: CliProvider
+    model: str
+    is_retired: bool = False
+    task: asyncio.Task[None] | None = None  # Watches an idle session, or closes one.
+
+
+class Pool:
+    def __init__(self, recorder: Recorder) -> None:
+        self._recorder = recorder
+        self._entries: dict[Seat, _Entry] = {}
+        self._endings: dict[tuple[str, str | None], Reason] = {}
+        self._change = asyncio.Event()
+        self._is_closed = False
+
+    async def serve(self, script: Script, new_session: Callable[[], Session], sink: Sink) -> None:
+        entry, step = await self._place(script, new_session, sink)
+        try:
+            can_go_on = await entry.session.answer(script, step, sink)
+        except asyncio.CancelledError:
+            await self._wind_down(entry, script, step, sink)
+            raise
+        except Exception:  # The CLI keeps the input of a failed request, which Codex is going to send again.
+            await asyncio.shield(self._close(entry, Reason.FAILED))
+            raise
+        if can_go_on and script.live_thread:
+            entry.seat.held = held_after(script, step, sink.reply.said, interrupted=False)
+            self._park(entry)
+        else:
+            self._close(entry, Reason.STOPPED)
+        await sink.flush()
+
+    def reconfigure(self, config: Config) -> None:
+        for entry in self._entries.values():
+            entry.is_retired = not seating.outlives_edit(entry.provider, config.providers.get(entry.provider_id))
+            if entry.is_retired and entry.seat.is_idle:
+                self._close(entry, Reason.RECONFIGURED)
+
+    def statuses(self) -> list[SessionStatus]:
+        now = time.monotonic()
+        return [
+            SessionStatus(
+                entry.provider_id, entry.model, seat.thread, seat.state, int(now - seat.used_at) if seat.is_idle else 0
+            )
+            for seat, entry in self._entries.items()
+        ]
+
+    async def close(self) -> None:
+        self._is_closed = True
+        await asyncio.gather(*[self._close(entry, Reason.STOPPED) for entry in self._entries.values()])
+
+    async def _place(self, script: Script, new_session: Callable[[], Session], sink: Sink) -> tuple[_Entry, Step]:
+        provider_id, patience = script.turn.target.provider_id, asyncio.get_running_loop().time() + GRACE_SECONDS
+        while not self._is_closed:
+            seats = [seat for seat, entry in self._entries.items() if entry.provider_id == provider_id]
+            match seating.next_move(script, seats):
+                case seating.Open():
+                    return self._open(script, new_session(), sink), seed(script)
+                case seating.Resume(seat, _) if not self._entries[seat].session.is_alive:
+                    self._close(self._entries[seat], Reason.SESSION_DEAD)
+                case seating.Resume(seat, step):
+                    entry = self._entries[seat]
+                    entry.provider = script.provider
+                    self._set_state(entry, "running")
+                    return entry, step
+                case seating.Close(seat, reason):
+                    self._close(self._entries[seat], reason)
+                case seating.Wait():
+                    await self._change.wait()
+                case seating.Refuse(failure):
+                    try:
+                        async with asyncio.timeout_at(patience):
+                            await self._change.wait()
+                    except TimeoutError:
+                        raise failure from None
+        raise failures.shutting_down()
+
+    def _open(self, script: Script, session: Session, sink: Sink) -> _Entry:
+        target, thread = script.turn.target, script.live_thread
+        seat = Seat(thread)
+        self._entries[seat] = _Entry(seat, session, target.provider_id, script.provider, target.model)
+        reason = self._endings.pop((target.provider_id, thread), Reason.NEW) if thread else Reason.STANDALONE
+        sink.session_reason = reason.value
+        facts = {"provider": target.provider_id, "model": target.model, "thread_id": script.turn.thread.id}
+        self._recorder.event("session_started", **facts, reason=reason, items=len(script.items))
+        return self._entries[seat]
+
+    async def _wind_down(self, entry: _Entry, script: Script, step: Step, sink: Sink) -> None:
+        """A request that follows on the same thread waits for this."""
+        is_kept = False
+        try:
+            if script.live_thread and not sink.reply.failure and entry.seat.state == "running":
+                self._set_state(entry, "interrupting")
+                is_kept = await entry.session.interrupt()
+        finally:
+            if is_kept:
+                entry.seat.held = held_after(script, step, sink.reply.said, interrupted=True)
+                self._park(entry)
+            else:
+                await asyncio.shield(self._close(entry, Reason.FAILED if sink.reply.failure else Reason.INTERRUPTED))
+
+    def _park(self, entry: _Entry) -> None:
+        seat = entry.seat
+        if entry.is_retired or seat.state == "closing":
+            self._close(entry, Reason.RECONFIGURED)
+            return
+        seat.used_at = time.monotonic()
+        self._set_state(entry, "waiting" if seat.held and seat.held.open_calls else "finished")
+        entry.task = asyncio.create_task(self._watch(entry))
+
+    async def _watch(self, entry: _Entry) -> None:
+        seconds, reason = seating.idle_limit(entry.seat, entry.provider)
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                with contextlib.suppress(Failure):
+                    await entry.session.watch()
+            reason = Reason.SESSION_DEAD
+        entry.task = None
+        self._close(entry, reason)
+
+    def _close(self, entry: _Entry, reason: Reason) -> asyncio.Task[None]:
+        if entry.seat.state != "closing" or entry.task is None:
+            self._set_state(entry, "closing")
+            entry.task = asyncio.create_task(self._remove(entry, reason))
+        return entry.task
+
+    async def _remove(self, entry: _Entry, reason: Reason) -> None:
+        try:
+            await entry.session.close()
+        finally:
+            del self._entries[entry.seat]
+            if thread := entry.seat.thread:
+                self._recorder.event("session_closed", provider=entry.provider_id, thread_id=thread, reason=reason)
+                self._endings[entry.provider_id, thread] = reason
+                if len(self._endings) > REMEMBERED_ENDINGS:
+                    del self._endings[next(iter(self._endings))]
+            self._announce()
+
+    def _set_state(self, entry: _Entry, state: State) -> None:
+        if entry.task:
+            entry.task.cancel()
+        entry.seat.state, entry.task = state, None
+        self._announce()
+
+    def _announce(self) -> None:
+        self._change.set()
+        self._change = asyncio.Event()
