@@ -1,97 +1,154 @@
-"""The stages, in order.
+"""One request through the stages, without I/O. This is the only place where callers and upstreams meet.
 
-    bytes ─ decode ─ route ─ validate, map tier ─ render, place breakpoints ─▶ transport
-    SSE or JSON ◀─ write ─ check calls ─ classify ─ read events ◀─ split ◀──── transport
+    bytes ─ decode ─ route ─ validate ─ map tiers ─ render (blocks) ─ place breakpoints ─▶ transport
+    bytes ◀─ write ─ check calls ─ classify ─ read events ◀──────────────────────────────── transport
 
-A CLI route takes the same `Turn` and feeds the same `Reply`; its own stages are in `translate.sessions`.
+The server, `gateway explain` and the tests all drive a `Translation` in the same way:
+
+    with translation.catching():
+        translation.receive_request(body)
+        translation.prepare(index)
+        exchange = translation.render_http(access)       # or, for a CLI: render_session()
+        translation.receive_head(status, headers)        #     receive = listen(reader)
+        translation.receive_data(chunk)                  #     receive(message)
+        translation.receive_end()
+    translation.take_output()                            # at any time
+    translation.ledger_row()
 """
 
-from collections.abc import Callable, Mapping
+import contextlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
 
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from translate.callers.protocol import Caller, Envelope
 from translate.callers.reply import Reply
-from translate.callers.responses.bodies import response_in_progress
-from translate.callers.responses.request import validate
-from translate.callers.responses.writer import Writer
-from translate.core import failures, jsontext
-from translate.core.config import (
-    AnthropicApi,
-    ChatCompletions,
-    ClaudeSubscription,
-    CliProvider,
-    CodexSubscription,
-    HttpProvider,
-    ResponsesApi,
-)
-from translate.core.events import Reader
-from translate.core.turn import TURN_METADATA, Target, Thread, Turn, read_thread
-from translate.upstreams.anthropic import listing as anthropic_listing
-from translate.upstreams.anthropic import render as anthropic
-from translate.upstreams.chat import listing as chat_listing
-from translate.upstreams.chat import render as chat
-from translate.upstreams.claude import launch as claude
-from translate.upstreams.copilot import launch as copilot
-from translate.upstreams.exchange import Access, Discovery, Exchange
-from translate.upstreams.openai import listing as openai_listing
-from translate.upstreams.openai import render as openai
-from translate.wire import responses as wire
+from translate.core import failures, jsontext, limits
+from translate.core.config import CliProvider
+from translate.core.conversation import Call, Message
+from translate.core.events import AnswerReader, Usage
+from translate.core.failures import Failure
+from translate.core.limits import Limit
+from translate.core.turn import Target, Turn
+from translate.profiles.routes import spec_of
+from translate.records.accounting import Record, Shape, shape_of
+from translate.stages.classify import errors
+from translate.stages.map_tiers import map_tier
+from translate.stages.route import ModelIndex
+from translate.stages.validate import validate
+from translate.upstreams import routes
+from translate.upstreams.credentials import Access
+from translate.upstreams.exchange import Exchange
+from translate.upstreams.sessions.request import SessionRequest
+from translate.wire.http import HttpResponse
 from translate.wire.sse import EventSplitter
 
+M = TypeVar("M")
 
-def begin_reply(request: wire.Request, unique_id: str, clock: Callable[[], float]) -> Reply:
-    return Reply(Writer(response_in_progress(request, f"resp_{unique_id}", int(clock()))), clock)
-
-
-def thread_of(request: wire.Request, headers: Mapping[str, str]) -> Thread:
-    return read_thread(headers, (request.client_metadata or {}).get(TURN_METADATA))
+MAX_ERROR_BYTES = 64 * 1024
+_STREAM_HEADERS = {"content-type": "text/event-stream", "cache-control": "no-cache"}
 
 
-def prepare(request: wire.Request, target: Target, thread: Thread, body: bytes | bytearray) -> Turn:
-    forwards = isinstance(target.provider, ResponsesApi | CodexSubscription)
-    return Turn(validate(request, target), target, thread, body if forwards else b"")
+class Output(Struct, frozen=True, gc=False):
+    """The next bytes for the caller. The first output of a response also has its status and headers."""
+
+    data: bytes
+    is_last: bool
+    head: tuple[int, dict[str, str]] | None = None
 
 
-def render(turn: Turn, provider: HttpProvider, access: Access) -> Exchange:
-    match provider:
-        case AnthropicApi():
-            return anthropic.render(turn, provider, access)
-        case ChatCompletions():
-            return chat.render(turn, provider, access)
-        case ResponsesApi() | CodexSubscription():
-            return openai.render(turn, provider, access)
+class Translation:
+    """One request, from the bytes that the caller sent to the last byte of its answer and its row in the ledger.
 
+    A step that cannot go on raises a Failure, which `catching` or `fail` turns into the end of the answer.
+    """
 
-def describe_session(turn: Turn, provider: CliProvider) -> jsontext.Json:
-    """Return what a new session would be given."""
-    if isinstance(provider, ClaudeSubscription):
-        return claude.describe(turn, provider)
-    return copilot.describe(turn, provider)
+    # Each of these is set by the step that its comment names, and is used only by later steps.
+    envelope: Envelope  # receive_request
+    turn: Turn  # prepare
+    _exchange: Exchange  # render_http
 
-
-def discover(
-    provider: HttpProvider, access: Access, codex_version: str | None, codex_catalog: bytes = b""
-) -> Discovery:
-    match provider:
-        case AnthropicApi():
-            return anthropic_listing.discover(provider, access)
-        case ChatCompletions():
-            return chat_listing.discover(provider, access)
-        case ResponsesApi():
-            return openai_listing.discover(provider, access, codex_catalog)
-        case CodexSubscription():
-            return openai_listing.discover_plan(provider, access, codex_version)
-
-
-class Answer:
-    """An HTTP upstream's stream, on its way into the reply. Both methods raise the Failure that it amounts to."""
-
-    def __init__(self, turn: Turn, exchange: Exchange, reply: Reply) -> None:
+    def __init__(self, caller: Caller, unique_id: str, clock: Callable[[], float]) -> None:
+        self.session_reason: str | None = None  # Why a CLI session was started for this request, if one was.
+        self.reported_limits: Sequence[Limit] = ()  # What an HTTP upstream's head said about its plan.
+        self._caller = caller
+        self._unique_id = unique_id
+        self._clock = clock
+        self._record = Record(started_at=clock())
+        self._body: bytes | bytearray = b""
+        self._is_prepared = False
+        self._reply: Reply | None = None
+        self._early_failure: Failure | None = None  # The request failed before it could have a reply.
+        self._reader: AnswerReader[Any] | None = None
         self._splitter = EventSplitter()
-        self._reader: Reader = exchange.reader
-        self._reply = reply
-        reply.expect(turn.conversation, exchange.toolbox, worded_format=exchange.worded_format)
+        self._refusal: HttpResponse | None = None  # The upstream's answer so far, if that is an error.
+        self._headers: dict[str, str] = {}
+        self._may_send = self._sent_head = self._sent_last = False
 
-    def feed(self, chunk: bytes) -> None:
-        read, reply = self._reader.read, self._reply
+    # From the caller to the upstream
+
+    def receive_request(self, body: bytes | bytearray) -> None:
+        """Decode the request far enough to know its model, and the form in which it wants its answer."""
+        self.envelope = envelope = self._caller.decode(body)
+        self._body = body
+        self._reply = Reply(self._caller.writer(self._unique_id, int(self._clock())), self._clock)
+        self._headers = self._caller.response_headers(())
+        self._record.thread_id, self._record.kind = envelope.thread.id, envelope.thread.kind
+        if envelope.problem:
+            raise envelope.problem
+
+    def prepare(self, index: ModelIndex, plan_limits: Mapping[str, Sequence[Limit]] | None = None) -> None:
+        """Route the request, read its items, validate them and map its tier. The outcome is `turn`."""
+        body, self._body = self._body, b""
+        target = index.resolve(self.envelope.model)
+        self._note_target(target, (plan_limits or {}).get(target.provider_id))
+        conversation = self._caller.conversation(target)
+        options = validate(conversation, target)
+        options = replace(options, tier=map_tier(options.tier, target))
+        forwarded = body if spec_of(target.provider).forwards_body else b""
+        self.turn = Turn(replace(conversation, options=options), target, self.envelope.thread, forwarded)
+        self._is_prepared = True
+
+    def render_http(self, access: Access) -> Exchange:
+        """Return the POST for an HTTP route, with its breakpoints in place."""
+        turn, provider = self.turn, self.turn.target.provider
+        assert not isinstance(provider, CliProvider)
+        self._exchange = exchange = routes.render(turn, provider, access)
+        self._reader = exchange.reader
+        self._open_reply.expect(turn.conversation, exchange.toolbox, prompted_json=exchange.prompted_json)
+        return exchange
+
+    def render_session(self) -> SessionRequest:
+        """Return the request for a CLI route. The session that serves it renders the blocks that it does not hold."""
+        turn, provider = self.turn, self.turn.target.provider
+        assert isinstance(provider, CliProvider)
+        request = routes.session_request(turn, provider)
+        self._open_reply.expect(turn.conversation, request.toolbox, prompted_json=request.prompted_json)
+        return request
+
+    # From the upstream to the reply
+
+    def receive_head(self, status: int, headers: Mapping[str, str]) -> bool:
+        """Take the head of an HTTP upstream's response. Return whether a stream follows, and not an error."""
+        relayed = self._exchange.relay(headers)
+        self._headers |= relayed
+        self.reported_limits = limits.from_headers(relayed) if relayed else ()
+        if status == 200 and "json" not in headers.get("content-type", ""):
+            self._may_send = True
+        else:
+            self._refusal = HttpResponse(status, headers, b"")
+        return self._refusal is None
+
+    def receive_data(self, chunk: bytes) -> None:
+        """Take the next bytes of an HTTP upstream's body, cut anywhere."""
+        if self._refusal:
+            self._refusal = self._refusal._replace(body=self._refusal.body + chunk)
+            if len(self._refusal.body) > MAX_ERROR_BYTES:
+                self.receive_end()
+            return
+        read, reply = self._exchange.reader.read, self._open_reply
         try:
             for data in self._splitter.feed(chunk):
                 if reply.ended:
@@ -100,10 +157,113 @@ class Answer:
         except jsontext.UNREADABLE:
             raise failures.garbled() from None
 
-    def end(self) -> None:
-        if not self._reply.ended:
-            self._reply.accept(self._reader.end())
+    def receive_end(self) -> None:
+        """Note that an HTTP upstream's body has ended or broken off. The reader knows whether it was whole."""
+        if self._refusal:
+            raise self._exchange.classify(errors.from_response(*self._refusal))
+        if not self.ended:
+            self._open_reply.accept(self._exchange.reader.end())
 
-    def keep_usage(self) -> None:
-        """What was spent counts also when the answer fails or is cancelled."""
-        self._reply.usage = self._reader.usage
+    def listen(self, reader: AnswerReader[M]) -> Callable[[M], None]:
+        """Return the function that takes each of a CLI's messages. The session keeps the reader, to judge its CLI."""
+        reply, self._reader, self._may_send = self._open_reply, reader, True
+        return lambda message: reply.accept(reader.read(message))
+
+    def heartbeat(self) -> None:
+        """Tell a caller that streams that the request is still alive."""
+        if self.envelope.streams and not self.ended:
+            self._open_reply.writer.heartbeat()
+            self._may_send = True
+
+    def fail(self, failure: Failure) -> None:
+        """End the answer with a failure, unless it has ended."""
+        failure.__traceback__ = failure.__context__ = None  # Their frames would keep the request in memory.
+        if self.ended:
+            return
+        if self._reply is None:
+            self._early_failure = failure
+        elif self._is_prepared and (size := self._caller.size_that_compacts(self.turn, failure)):
+            self._reply.ask_for_compaction(failure, size)
+        else:
+            self._reply.fail(failure)
+
+    @contextlib.contextmanager
+    def catching(self) -> Iterator[None]:
+        """End the answer with the failure that a step in this block raises, if one does."""
+        try:
+            yield
+        except Failure as failure:
+            self.fail(failure)
+        except RecursionError:
+            self.fail(failures.unreadable("is nested too deeply"))
+
+    # What has come of it
+
+    @property
+    def ended(self) -> bool:
+        return self._reply.ended if self._reply else self._early_failure is not None
+
+    @property
+    def failure(self) -> Failure | None:
+        return self._reply.failure if self._reply else self._early_failure
+
+    @property
+    def delivered(self) -> Sequence[Message | Call]:
+        """The messages and calls that the caller has been given whole."""
+        return self._open_reply.delivered
+
+    def take_output(self) -> Output | None:
+        """Return what is ready for the caller, if anything is.
+
+        A stream's head waits for the upstream's, or for the first heartbeat, so that an early failure can still be
+        an HTTP error.
+        """
+        reply, ended = self._reply, self.ended
+        if self._sent_last or not (ended or self._may_send):
+            return None
+        if ended:
+            self._sent_last = True
+            if self.failure is None:
+                self._caller.note_completed(self.turn)
+            if response := self._whole_response():
+                headers = {**self._headers, **response.headers, "content-length": str(len(response.body))}
+                return Output(response.body, True, (response.status, headers))
+        if not (reply and (data := reply.writer.take()) and self.envelope.streams):
+            return None
+        head, self._sent_head = None if self._sent_head else (200, self._headers | _STREAM_HEADERS), True
+        return Output(data, ended, head)
+
+    def ledger_row(self) -> tuple[Record, Shape | None]:
+        """Return the request's record, and the hashes by which its thread's next request explains a cache miss.
+
+        What the upstream has reported as spent counts also when the request failed or was cancelled.
+        """
+        usage = self._reader.usage if self._reader else Usage()
+        duration_ms = round((self._clock() - self._record.started_at) * 1000)
+        record = replace(self._record, duration_ms=duration_ms, session=self.session_reason, **asdict(usage))
+        if failure := self.failure:
+            codes = {"error_code": failure.code.value, "upstream_code": failure.upstream_code}
+            return replace(record, outcome="failed", **codes), None
+        if self._reply and (finished := self._reply.finished):
+            return replace(record, outcome="completed", tier=finished.tier), shape_of(self.turn)
+        return record, None
+
+    @property
+    def _open_reply(self) -> Reply:
+        assert self._reply, "receive_request comes first"
+        return self._reply
+
+    def _note_target(self, target: Target, plan_limits: Sequence[Limit] | None) -> None:
+        record = self._record
+        record.provider, record.route, record.model = target.provider_id, target.provider.route, target.model
+        if plan_limits:
+            self._headers = self._caller.response_headers(limits.updated(plan_limits, (), self._clock()))
+
+    def _whole_response(self) -> HttpResponse | None:
+        """Return the ended answer as one response, or None if it is the end of a stream."""
+        failure = self.failure
+        if failure and not self._sent_head and (self._reply is None or failure.plain_http or not self.envelope.streams):
+            return self._caller.http_error(failure)
+        if self.envelope.streams:
+            return None
+        return HttpResponse(200, {"content-type": "application/json"}, self._open_reply.writer.whole())

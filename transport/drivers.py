@@ -1,8 +1,8 @@
 """Everything that reaches an upstream, made once and closed together."""
 
-from typing import Any
+from typing import Any, assert_never
 
-from translate.core.config import ClaudeSubscription, CopilotSubscription, Provider
+from translate.core.config import ClaudeSubscription, CopilotSubscription, HttpProvider, Provider
 from transport.host.codex import InstalledCodex
 from transport.host.home import Home
 from transport.host.http import Clients
@@ -25,13 +25,19 @@ class Upstreams:
         self.clients = Clients()
         self.sessions = Pool(self.recorder)
         self._http = HttpDriver(home, self.clients, self.codex, self.limits)
-        self._cli_drivers: dict[type, Driver[Any]] = {
-            ClaudeSubscription: ClaudeDriver(home, self.sessions, self.limits, self.recorder),
-            CopilotSubscription: CopilotDriver(home, self.sessions, self.limits),
-        }
+        self._claude = ClaudeDriver(home, self.sessions, self.limits, self.recorder)
+        self._copilot = CopilotDriver(home, self.sessions, self.limits)
 
     def driver(self, provider: Provider) -> Driver[Any]:
-        return self._cli_drivers.get(type(provider), self._http)
+        if isinstance(provider, HttpProvider):
+            return self._http
+        match provider:
+            case ClaudeSubscription():
+                return self._claude
+            case CopilotSubscription():
+                return self._copilot
+            case _:
+                assert_never(provider)
 
     async def __aenter__(self) -> "Upstreams":
         return self

@@ -10,9 +10,8 @@ from translate.core import jsontext
 from translate.core.config import Provider
 from translate.core.failures import Failure, UserError
 from translate.core.models import Listing
-from translate.core.turn import Target
 from translate.records.status import ProviderStatus, provider_statuses
-from translate.stages.route import Directory, source_of
+from translate.stages.route import ModelIndex, source_of
 from transport.drivers import Upstreams
 from transport.host import files
 from transport.host.log import log
@@ -63,12 +62,12 @@ class Registry:
 
     def catalog(self) -> Catalog:
         if self._catalog is None:
-            body = jsontext.encode(render_catalog(self.directory, self._base_prompt))
+            body = jsontext.encode(render_catalog(self.index, self._base_prompt))
             self._catalog = Catalog(body, f'"{hashlib.sha256(body).hexdigest()[:24]}"')
         return self._catalog
 
     def provider_statuses(self) -> list[ProviderStatus]:
-        return provider_statuses(self.directory, self.problems, self.settings.guessed)
+        return provider_statuses(self.index, self.problems, self.settings.guessed)
 
     def reload(self) -> None:
         """Take up an edited file. It costs two `stat` calls, so every request can do it."""
@@ -91,15 +90,14 @@ class Registry:
         if (due or self._prompt_task is None) and (self._prompt_task is None or self._prompt_task.done()):
             self._prompt_task = asyncio.create_task(self._read_base_prompt())
 
-    async def resolve(self, model: str) -> Target:
-        """What is known of a model shapes its requests, so the first of them waits for a first discovery."""
-        target = self.directory.find(model)
-        if target and target.provider_id in self.directory.discovered:
-            return target
-        await _wait(self._first_discoveries(target.provider_id if target else None), REQUEST_PATIENCE_SECONDS)
-        return self.directory.resolve(model)
+    async def index_for(self, model: str) -> ModelIndex:
+        """Return the index once it knows this model. What discovery finds shapes a request, so the first one waits."""
+        target = self.index.find(model)
+        if not (target and target.provider_id in self.index.discovered):
+            await _wait(self._first_discoveries(target.provider_id if target else None), REQUEST_PATIENCE_SECONDS)
+        return self.index
 
-    async def settled_catalog(self) -> Catalog:
+    async def catalog_after_discovery(self) -> Catalog:
         await _wait([*self._first_discoveries(), self._prompt_task], CATALOG_PATIENCE_SECONDS)
         return self.catalog()
 
@@ -131,7 +129,7 @@ class Registry:
         return [
             schedule.task
             for name, schedule in self._schedules.items()
-            if name not in self.directory.discovered and only in (None, name)
+            if name not in self.index.discovered and only in (None, name)
         ]
 
     def _running(self) -> list[asyncio.Task[None]]:
@@ -194,7 +192,7 @@ class Registry:
         self._rebuild()
 
     def _rebuild(self) -> None:
-        self.directory = Directory(self.settings.config, self._listings)
+        self.index = ModelIndex(self.settings.config, self._listings)
         self._catalog = None
 
 

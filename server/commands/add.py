@@ -10,10 +10,12 @@ from translate.commands.adding import Addition, Api
 from translate.core.failures import Failure, UserError
 from translate.core.jsontext import Json
 from translate.core.models import Listing
+from translate.profiles.routes import spec_of
 from translate.records import amounts
 from translate.settings.config_file import parse_provider
 from translate.settings.presets import PRESETS
-from translate.stages.route import Directory
+from translate.stages.route import ModelIndex
+from translate.upstreams.credentials import is_one_key
 from transport.commands.adding import try_provider
 from transport.host import files
 from transport.host.home import Home
@@ -60,7 +62,8 @@ def add(
     read_config_file(home)
     before = files.text_to_edit(home.config_file)
     addition = adding.plan(provider, name, url, api, before or "", os.environ)
-    if key_env and "subscription" in addition.table["type"]:
+    login = spec_of(parse_provider(addition.id, addition.table)).login
+    if key_env and login != "key":
         raise UserError(f"A plan takes no key. Leave out --key-env, and sign in with `gateway login {addition.id}`.")
     key = None if key_env else _ask_for_key(addition)
     table = addition.table | ({"apiKeyEnv": key_env} if key_env else {})
@@ -68,7 +71,7 @@ def add(
     parse_provider(addition.id, table)
     with files.naming(home.config_file):
         after = adding.with_provider(before or "", addition.id, table, model)
-    needs_login = table["type"] == "codex-subscription"
+    needs_login = login == "gateway"
     listing = None if no_check or needs_login else _try(home, addition.id, table, key)
     if key:
         files.write_atomically(home.keys / addition.id, f"{key}\n".encode())
@@ -98,7 +101,7 @@ def _ask_for_key(addition: Addition) -> str | None:
     key = typed.strip() or in_shell
     if not key and addition.key == "needed":
         raise UserError("No key was given. Type it when asked, pipe it in, or name its variable with --key-env.")
-    if not (key.isascii() and key.isprintable()) or " " in key:
+    if not is_one_key(key):
         raise UserError("That is more than an API key. Give only the key, on one line.")
     return key or None
 
@@ -113,8 +116,8 @@ def _try(home: Home, provider_id: str, table: Json, key: str | None) -> Listing 
 
 
 def _show_outcome(home: Home, provider_id: str, needs_login: bool) -> None:
-    directory = Directory(load_settings(home).config, load_listings(home))
-    names = [name for name, target in directory.listed.items() if target.provider_id == provider_id]
+    index = ModelIndex(load_settings(home).config, load_listings(home))
+    names = [name for name, target in index.listed.items() if target.provider_id == provider_id]
     models = f", with {amounts.counted(len(names), 'model')}" if names else ""
     terminal.say(f"Saved {provider_id} in {terminal.short_path(home.config_file)}{models}.", "green")
     if names:

@@ -16,7 +16,7 @@ from translate.core.jsontext import Json
 from translate.core.turn import Target
 from translate.records.status import ProviderStatus
 from translate.settings.presets import CLI_PRESETS
-from translate.stages.route import Directory
+from translate.stages.route import ModelIndex
 from transport.commands import codex_files
 from transport.host import instance
 from transport.host.home import Home
@@ -53,7 +53,7 @@ def _arguments_for_gateway(arguments: tuple[str, ...]) -> list[str]:
     overrides: Json = {}
     if asked and asked != saved:
         overrides = _effort_for(target, profile.get("model_reasoning_effort"))
-    elif saved and Directory(config, load_listings(home)).find(saved) is None:
+    elif saved and ModelIndex(config, load_listings(home)).find(saved) is None:
         terminal.warn(f"gateway: no provider serves {quoted(saved)} now, so Codex starts with {target.slug}.")
         overrides = model
     if sys.stdout.isatty() and not codex_files.is_set_up():  # Codex's own parting hint leaves out `gateway`.
@@ -91,8 +91,8 @@ def wait_for_model(home: Home, config: Config, wanted: str | None, *, was_runnin
     name = wanted or config.default_model or ""
     while True:
         status = instance.server_status(home, config.port) or instance.start_server(home, config.port)
-        directory = Directory(config, load_listings(home))
-        if (target := directory.find(name)) and target.provider_id in directory.discovered:
+        index = ModelIndex(config, load_listings(home))
+        if (target := index.find(name)) and target.provider_id in index.discovered:
             return target
         if not status.discovering:
             break
@@ -102,8 +102,8 @@ def wait_for_model(home: Home, config: Config, wanted: str | None, *, was_runnin
         from transport.commands.adding import try_again
 
         failed = try_again(home, [entry.id for entry in failed])
-        directory = Directory(config, load_listings(home))
-    return directory.find(name) or directory.default() or _give_up(failed)
+        index = ModelIndex(config, load_listings(home))
+    return index.find(name) or index.default() or _give_up(failed)
 
 
 def _give_up(failed: Sequence[ProviderStatus]) -> NoReturn:

@@ -2,20 +2,21 @@
 
 import contextlib
 import re
+from functools import partial
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
 from server.commands import terminal
-from translate.callers.responses.decode import Malformed, decode_request
 from translate.commands import explain as stages
 from translate.core import jsontext
-from translate.core.config import KeyedProvider
+from translate.core.config import KeyedProvider, Provider
 from translate.core.failures import Failure, UserError
 from translate.settings import presets
 from translate.settings.config_file import parse_provider
-from translate.stages.route import Directory
+from translate.stages.route import ModelIndex
+from translate.upstreams.credentials import key_of
 from transport.host import files
 from transport.host.home import Home
 from transport.storage.listings import load_listings
@@ -38,16 +39,10 @@ def explain(file: Path, /, *, model: str | None = None) -> None:
     home = Home.locate()
     try:
         headers, body = _read(file, model)
-        request = decode_request(body)
-        directory = _directory(home, request.model)
-        for stage, outcome in stages.explain(
-            request, body, headers, directory, _account(home, directory, request.model)
-        ):
+        for stage, outcome in stages.explain(body, headers, partial(_index, home), partial(_account, home)):
             terminal.say(f"# {stage}", "bold")
             text = msgspec.json.format(jsontext.dumps(outcome), indent=2)
             terminal.say(_LONG_BASE64.sub(lambda match: f"<{len(match[0]):,} characters of base64>", text) + "\n")
-    except Malformed as malformed:
-        raise UserError(f"{file}: {malformed.failure}") from None
     except Failure as failure:
         raise UserError(f"{file}: {failure.code}: {failure}") from None
 
@@ -64,17 +59,16 @@ def _read(file: Path, model: str | None) -> tuple[dict[str, str], bytes]:
     return headers, jsontext.encode(body | ({"model": model} if model else {}))
 
 
-def _directory(home: Home, model: str) -> Directory:
+def _index(home: Home, model: str) -> ModelIndex:
     config, name = load_settings(home).config, model.partition("/")[0]
     if name not in config.providers and (preset := presets.PRESETS.get(name)) and name != "azure":
         table = preset.table | ({"baseUrl": preset.local_url()} if preset.port else {})
         config = replace(config, providers=config.providers | {name: parse_provider(name, table)})
-    return Directory(config, load_listings(home))
+    return ModelIndex(config, load_listings(home))
 
 
-def _account(home: Home, directory: Directory, model: str) -> str:
+def _account(home: Home, provider: Provider) -> str:
     """With the provider's key at hand, its sealed reasoning replays here as it would for real."""
-    provider = directory.resolve(model).provider
     with contextlib.suppress(Failure):
-        return (read_key(provider, home) if isinstance(provider, KeyedProvider) else None) or ""
+        return read_key(key_of(provider), home).account if isinstance(provider, KeyedProvider) else ""
     return ""

@@ -10,13 +10,12 @@ from typing import NoReturn
 
 from server.commands import terminal
 from server.commands.models import run_discovery
-from translate.core.config import ClaudeSubscription, CliProvider, CodexSubscription, KeyedProvider
+from translate.core.config import CliProvider, CodexSubscription, KeyedProvider
 from translate.core.failures import UserError, quoted
+from translate.profiles.routes import cli_of
 from translate.settings.presets import PRESETS
-from translate.upstreams.claude import errors as claude_errors
-from translate.upstreams.claude import launch as claude
-from translate.upstreams.copilot import errors as copilot_errors
-from translate.upstreams.copilot import launch as copilot
+from translate.upstreams import routes
+from translate.upstreams.sessions import refusals
 from transport.host.home import Home
 from transport.host.http import Clients
 from transport.storage.listings import store_listing
@@ -100,12 +99,11 @@ def _plan(home: Home, provider_id: str) -> CodexSubscription | CliProvider:
 
 def _hand_over(home: Home, provider: CliProvider) -> NoReturn:
     """The CLI gets the environment of its sessions, so that the login lands where they look for it."""
-    is_claude = isinstance(provider, ClaudeSubscription)
-    env = (claude if is_claude else copilot).environment(os.environ, provider)
+    env = routes.cli_environment(os.environ, provider)
     program = find_program(provider.command, env, home)
     if program is None:
-        raise (claude_errors if is_claude else copilot_errors).missing()
-    words = ["auth", "login"] if is_claude else ["login"]
+        raise refusals.missing(provider)
+    words = cli_of(provider).login_arguments
     os.execve(program, [program, *words], {name: os.environ[name] for name in _DESKTOP if name in os.environ} | env)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from server.commands import terminal
 from server.commands.advice import NOTHING_FOUND
 from translate.core.failures import Failure, UserError, quoted
-from translate.stages.route import Directory
+from translate.stages.route import ModelIndex
 from transport.drivers import Upstreams
 from transport.host.home import Home
 from transport.registry import Registry
@@ -21,12 +21,12 @@ def models() -> None:
     """
     home = Home.locate()
     config = load_settings(home).config
-    unknown = [name for name in config.providers if name not in Directory(config, load_listings(home)).discovered]
+    unknown = [name for name in config.providers if name not in ModelIndex(config, load_listings(home)).discovered]
     problems = run_discovery(home, unknown, may_refresh=False, verbose=False) if unknown else []
-    directory = Directory(config, load_listings(home))
-    if not directory.listed:
+    index = ModelIndex(config, load_listings(home))
+    if not index.listed:
         raise UserError("No provider has listed a model. `gateway doctor` helps." if problems else NOTHING_FOUND)
-    default = directory.default()
+    default = index.default()
     rows = [
         (
             name + (" (default)" if target == default else ""),
@@ -39,7 +39,7 @@ def models() -> None:
             ", ".join(target.info.reasoning_efforts or ()),
             ", ".join(target.info.service_tiers or ()),
         )
-        for name, target in directory.listed.items()
+        for name, target in index.listed.items()
     ]
     terminal.table(("Model", "Window", "Input", "Efforts", "Tiers"), rows, numeric=("Window",))
 
@@ -59,7 +59,7 @@ def discover(provider_id: str | None = None, /) -> None:
         raise UserError(f"There is no provider {quoted(provider_id)}. There are: {', '.join(known) or 'none'}.")
     if failed := run_discovery(home, [provider_id] if provider_id else known, may_refresh=True, verbose=True):
         raise UserError(f"Discovery failed for {', '.join(failed)}. Models that were known before are kept.")
-    if not Directory(settings.config, load_listings(home)).listed:
+    if not ModelIndex(settings.config, load_listings(home)).listed:
         raise UserError(NOTHING_FOUND)
 
 

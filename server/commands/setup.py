@@ -15,7 +15,7 @@ from translate.core.config import Config
 from translate.core.failures import UserError
 from translate.core.jsontext import Json
 from translate.settings.toml_lines import parse_toml
-from translate.stages.route import Directory
+from translate.stages.route import ModelIndex
 from transport.commands import codex_files, service
 from transport.host import files, instance
 from transport.host.home import Home
@@ -70,14 +70,14 @@ def _set_up(home: Home, path: Path, before: str | None, yes: bool) -> None:
 
 def _model(home: Home, config: Config, settings: Json) -> Json:
     """A model that the user has picked stays, whether in plain Codex or under `gateway codex`."""
-    known = Directory(config, load_listings(home)).discovered
+    known = ModelIndex(config, load_listings(home)).discovered
     if unknown := [name for name in config.providers if name not in known]:
         run_discovery(home, unknown, may_refresh=False, verbose=False)
-    directory = Directory(config, load_listings(home))
-    if codex_setup.uses_gateway(settings) and directory.find(str(settings.get("model"))):
+    index = ModelIndex(config, load_listings(home))
+    if codex_setup.uses_gateway(settings) and index.find(str(settings.get("model"))):
         return {}
     picked = codex_files.read_toml(codex_files.profile_file()).get("model", "")
-    target = directory.find(str(picked)) or directory.default()
+    target = index.find(str(picked)) or index.default()
     if target is None:
         raise UserError(NOTHING_FOUND)
     return codex_settings.model_settings(target)

@@ -9,7 +9,7 @@ from server.commands.advice import NOTHING_FOUND
 from translate.core.limits import Limit
 from translate.records import amounts
 from translate.records.status import ProviderStatus, SessionStatus, Status, provider_statuses
-from translate.stages.route import Directory
+from translate.stages.route import ModelIndex
 from transport.commands import service
 from transport.host import instance
 from transport.host.home import Home
@@ -27,8 +27,8 @@ def status() -> None:
     settings = load_settings(home)
     server = instance.server_status(home, settings.config.port)
     _show_server(server, settings.config.port)
-    directory = Directory(settings.config, load_listings(home))
-    providers = server.providers if server else provider_statuses(directory, {}, settings.guessed)
+    index = ModelIndex(settings.config, load_listings(home))
+    providers = server.providers if server else provider_statuses(index, {}, settings.guessed)
     _show_providers([provider for provider in providers if provider.models or not provider.guessed], server)
     _show_limits({name: limits for name, limits in load_limits(home).items() if name in settings.config.providers})
     _show_sessions(server.sessions if server else ())

@@ -1,4 +1,4 @@
-"""The HTTP routes."""
+"""The HTTP endpoints."""
 
 import os
 import time
@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 
 from blacksheep import Application, Content, Request, Response, Router
 
-from server.web.admission import Load
-from server.web.caller import Caller, Message, Receive, Send
-from server.web.responses import Responder
+from server.web import inference
+from server.web.connection import Connection, Message, Receive, Send
 from translate.callers import guard
+from translate.callers.admission import Load
 from translate.callers.responses.bodies import http_error
+from translate.callers.responses.caller import ResponsesCaller
 from translate.callers.responses.overflows import Overflows
 from translate.core import jsontext
 from translate.core.failures import Code, Failure
@@ -39,23 +40,23 @@ class Gateway:
 
 
 async def make_app(gateway: Gateway) -> Callable[[Message, Receive, Send], Awaitable[None]]:
-    """Return blacksheep behind a wrapper that gives the streaming route the connection itself."""
+    """Return blacksheep behind a wrapper that gives the streaming endpoint the connection itself."""
     app = Application(router=router, show_error_details=False)
     app.middlewares.append(check_caller)
     await app.start()  # type: ignore[no-untyped-call]
 
     async def wrapper(scope: Message, receive: Receive, send: Send) -> None:
-        caller = Caller(scope, receive, send)
-        scope["state"] = gateway, caller
-        await app(scope, receive, caller.send_unless_answered)
+        connection = Connection(scope, receive, send)
+        scope["state"] = gateway, connection
+        await app(scope, receive, connection.send_unless_answered)
 
     return wrapper
 
 
 async def check_caller(request: Request, handler: Callable[[Request], Awaitable[Response]]) -> Response:
-    gateway, caller = _context(request)
+    gateway, connection = _context(request)
     try:
-        guard.check_caller(request.method, request.scope["path"], caller.headers, gateway.token)
+        guard.check_caller(request.method, request.scope["path"], connection.headers, gateway.token)
     except Failure as failure:
         return _error(failure)
     return await handler(request)
@@ -63,9 +64,11 @@ async def check_caller(request: Request, handler: Callable[[Request], Awaitable[
 
 @router.post("/v1/responses")
 async def responses(request: Request) -> Response:
-    gateway, caller = _context(request)
-    await Responder(caller, gateway.registry, gateway.upstreams, gateway.overflows).serve(gateway.load)
-    return Response(204)  # Never sent: the responder has answered, or the caller has gone.
+    gateway, connection = _context(request)
+    gateway.registry.reload()
+    caller = ResponsesCaller(connection.headers, gateway.overflows, gateway.registry.catalog().etag)
+    await inference.serve(caller, connection, gateway.registry, gateway.upstreams, gateway.load)
+    return Response(204)  # Never sent: the request has been answered, or the caller has gone.
 
 
 @router.get("/v1/responses")
@@ -77,11 +80,11 @@ async def no_websocket(request: Request) -> Response:
 
 @router.get("/v1/models")
 async def models(request: Request) -> Response:
-    gateway, caller = _context(request)
+    gateway, connection = _context(request)
     gateway.registry.reload()
-    catalog = await gateway.registry.settled_catalog()
+    catalog = await gateway.registry.catalog_after_discovery()
     headers = [(b"etag", catalog.etag.encode())]
-    if caller.headers.get("if-none-match") == catalog.etag:
+    if connection.headers.get("if-none-match") == catalog.etag:
         return Response(304, headers)
     return Response(200, headers, Content(JSON, catalog.body))
 
@@ -113,12 +116,12 @@ async def status(request: Request) -> Response:
 
 @router.route("*", methods=["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "HEAD"])
 async def not_found(request: Request) -> Response:
-    message = "There is no such route. The gateway serves POST /v1/responses, GET /v1/models and GET /health."
+    message = "There is no such endpoint. The gateway serves POST /v1/responses, GET /v1/models and GET /health."
     return _error(Failure(Code.INVALID_REQUEST, message), 404)
 
 
-def _context(request: Request) -> tuple[Gateway, Caller]:
-    context: tuple[Gateway, Caller] = request.scope["state"]  # type: ignore[typeddict-item]
+def _context(request: Request) -> tuple[Gateway, Connection]:
+    context: tuple[Gateway, Connection] = request.scope["state"]  # type: ignore[typeddict-item]
     return context
 
 

@@ -1,31 +1,24 @@
-"""The way from a reply to its caller, and the watch that is kept meanwhile."""
+"""Sends a translation's output to its caller, and keeps watch on the time and the connection meanwhile."""
 
 import asyncio
 import time
 from collections.abc import Coroutine
 from typing import Any
 
-from server.web.caller import Caller
-from translate.callers.reply import Reply
-from translate.callers.responses.bodies import http_error
-from translate.core import failures, jsontext
+from server.web.connection import Connection
+from translate.core import failures
 from translate.core.config import Config
-
-_STREAM_HEAD = {"content-type": "text/event-stream", "cache-control": "no-cache"}
+from translate.pipeline import Translation
 
 
 class Channel:
-    """A stream's head waits for the upstream's, or for the first heartbeat, so that an error can still be HTTP's."""
+    """The caller's end of one request, as a driver sees it."""
 
-    def __init__(self, reply: Reply, caller: Caller, *, streams: bool, headers: dict[str, str]) -> None:
-        self.reply = reply
-        self.headers = headers
-        self.session_reason: str | None = None
-        self._caller = caller
-        self._streams = streams
-        self._heard_at = self._sent_at = time.monotonic()
+    def __init__(self, translation: Translation, connection: Connection) -> None:
+        self.translation = translation
+        self._connection = connection
+        self._heard_at = self._sent_at = 0.0
         self._is_sending = False
-        self._is_answered = False
 
     async def flush(self) -> None:
         self._heard_at = time.monotonic()
@@ -33,20 +26,23 @@ class Channel:
 
     async def supervise(self, inference: Coroutine[Any, Any, None], config: Config) -> None:
         """Run an inference until it ends, the upstream stays silent or the caller leaves. Raises its Failure."""
-        work, gone = asyncio.create_task(inference), asyncio.create_task(self._caller.wait_until_gone())
+        self._heard_at = self._sent_at = time.monotonic()
+        work, gone = asyncio.create_task(inference), asyncio.create_task(self._connection.wait_until_gone())
         try:
             while not (work.done() or gone.done()):
                 now = time.monotonic()
                 silence_left = self._heard_at + config.upstream_silence_seconds - now
                 if silence_left <= 0:
-                    # Failing the reply first lets the driver tell this from a hang-up.
-                    self.reply.fail(failures.silent(config.upstream_silence_seconds))
+                    # Failing the request first lets the driver tell this from a hang-up.
+                    self.translation.fail(failures.silent(config.upstream_silence_seconds))
                     return
                 if now - self._sent_at >= config.heartbeat_seconds:
                     await self._heartbeat()
                 wait = min(silence_left, self._sent_at + config.heartbeat_seconds - now)
                 await asyncio.wait((work, gone), timeout=wait, return_when=asyncio.FIRST_COMPLETED)
-            if work.done() or self.reply.ended:  # Codex hangs up right after the last event. That cancels nothing.
+            if (
+                work.done() or self.translation.ended
+            ):  # Codex hangs up right after the last event. That cancels nothing.
                 await work
         finally:
             gone.cancel()
@@ -55,29 +51,19 @@ class Channel:
                 _ = work.cancelled() or work.exception()  # A failure that meets a cancellation is no news.
 
     async def send(self) -> None:
-        """Send what the reply holds by now."""
-        reply, caller = self.reply, self._caller
-        if self._is_answered:
+        """Send what is ready by now."""
+        if (output := self.translation.take_output()) is None:
             return
-        data, is_last = reply.writer.take(), reply.ended
-        self._is_answered = is_last
-        if reply.failure and not caller.has_head and (reply.failure.plain_http or not self._streams):
-            status, headers, body = http_error(reply.failure)
-            await caller.respond(status, self.headers | headers, body)
-        elif self._streams and data:
-            self._is_sending, self._sent_at = True, time.monotonic()
-            try:
-                if not caller.has_head:
-                    await caller.send_head(200, self.headers | _STREAM_HEAD)
-                await caller.send_body(data, is_last=is_last)
-            finally:
-                self._is_sending = False
-        elif is_last:
-            body = jsontext.encode(reply.writer.response)
-            await caller.respond(200, self.headers | {"content-type": "application/json"}, body)
+        self._is_sending, self._sent_at = True, time.monotonic()
+        try:
+            if output.head:
+                await self._connection.send_head(*output.head)
+            await self._connection.send_body(output.data, is_last=output.is_last)
+        finally:
+            self._is_sending = False
 
     async def _heartbeat(self) -> None:
         self._sent_at = time.monotonic()
-        if self._streams and not (self._is_sending or self.reply.ended):
-            self.reply.writer.heartbeat()
+        if not self._is_sending:
+            self.translation.heartbeat()
             await self.send()

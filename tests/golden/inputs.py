@@ -8,20 +8,18 @@ from translate.core import jsontext
 from translate.core.config import KeyedProvider
 from translate.core.models import Listing, Models
 from translate.settings.config_file import parse_config
-from translate.stages.route import Directory, source_of
-from translate.upstreams.exchange import Access
-
-NOW = 1_800_000_000
+from translate.stages.route import ModelIndex, source_of
+from translate.upstreams.credentials import Access
 
 
-def directory_of(case):
+def index_of(case):
     config = parse_config(case.text("gateway.toml"))
     listings = {
         name: Listing(source_of(config.providers[name]), msgspec.json.decode(json.dumps(models), type=Models))
         for name, models in case.json("discovered.json", {}).items()
         if name in config.providers
     }
-    return Directory(config, listings)
+    return ModelIndex(config, listings)
 
 
 def request_of(case):

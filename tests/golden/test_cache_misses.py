@@ -1,10 +1,7 @@
 """Why the ledger says that a request missed the prompt cache."""
 
 from tests.golden.cases import each_case
-from tests.golden.inputs import directory_of
-from translate import pipeline
-from translate.callers.responses.decode import decode_request
-from translate.core import jsontext
+from tests.golden.turns import turn_of
 from translate.records import accounting
 
 
@@ -22,7 +19,4 @@ def test_cache_miss(case, snapshot):
 
 
 def shape_of(case, given):
-    body = jsontext.encode(given["body"])
-    request = decode_request(body)
-    thread = pipeline.thread_of(request, given["headers"])
-    return accounting.shape_of(pipeline.prepare(request, directory_of(case).resolve(request.model), thread, body))
+    return accounting.shape_of(turn_of(case, given["body"] | {"headers": given["headers"]}))

@@ -8,18 +8,16 @@ import msgspec
 
 from tests.golden import caller
 from tests.golden.cases import each_case, one_line
-from tests.golden.inputs import NOW
-from tests.golden.turns import changed, decoded, turn_of
-from translate import pipeline
+from tests.golden.turns import changed, trip_of
+from tests.harness.trip import in_chunks, messages_in
 from translate.core import jsontext
 from translate.core.conversation import Result
 from translate.core.failures import Failure
-from translate.stages import render_blocks as blocks
+from translate.stages import render_blocks
 from translate.upstreams.claude import PROGRAM, handshake, launch, lines, plan_limits, prompt
 from translate.upstreams.claude.reader import ClaudeReader, is_unasked_work, survives_interrupt
 from translate.upstreams.claude.tool_server import ToolServer
-from translate.upstreams.sessions import refusals
-from translate.upstreams.sessions.continuation import Reason, held_after, next_step, seed
+from translate.upstreams.sessions.continuation import Reason, history_after, next_step, seed
 
 HOST_ZONE = timezone(timedelta(hours=9), "JST")
 
@@ -27,11 +25,11 @@ HOST_ZONE = timezone(timedelta(hours=9), "JST")
 @each_case("claude/launch")
 def test_command_line_and_environment(case, snapshot):
     def start():
-        script, environ = script_of(case), case.json("environ.json")
-        variables = launch.environment(environ, script.provider, script)
+        request, environ = session_request(case), case.json("environ.json")
+        variables = launch.environment(environ, request.provider, request)
         if not case.owns("environ.json"):
-            variables = dict(sorted(variables.items() - launch.environment(environ, script.provider).items()))
-        command = shlex.join(launch.arguments(script, "FILE")).replace(" --", "\n--")
+            variables = dict(sorted(variables.items() - launch.environment(environ, request.provider).items()))
+        command = shlex.join(launch.arguments(request, "FILE")).replace(" --", "\n--")
         return "\n".join([command, "", *(f"{name}={value}" for name, value in variables.items())])
 
     case.expect(snapshot, {"launch.txt": outcome_of(start)})
@@ -39,14 +37,14 @@ def test_command_line_and_environment(case, snapshot):
 
 @each_case("claude/prompt")
 def test_what_the_model_reads(case, snapshot):
-    script = script_of(case)
-    described = launch.describe(script.turn, script.provider)
-    system = described["system prompt"].replace(blocks.guidance(script.provider.sessions.replay_format), "…")
+    request = session_request(case)
+    described = launch.describe(request)
+    system = described["system prompt"].replace(render_blocks.guidance(request.provider.sessions.replay_format), "…")
     outputs = {"seed.json": {"system prompt": system, "line": json.loads(lines.user(described["message"], "ID"))}}
     if case.owns("next.json"):
-        later = script_of(case, case.json("next.json"))
-        said = later.items[len(script.items) : len(script.items) + 1]
-        step = next_step(held_after(script, seed(script), said, interrupted=False), later)
+        later = session_request(case, case.json("next.json"))
+        delivered = later.items[len(request.items) : len(request.items) + 1]
+        step = next_step(history_after(request, seed(request), delivered, interrupted=False), later)
         outputs["next.json"] = {"starts over": step} if isinstance(step, Reason) else delivery(later, step)
     case.expect(snapshot, outputs)
 
@@ -94,9 +92,9 @@ def test_handshake_and_discovery(case, snapshot):
 
 @each_case("claude/tool-server")
 def test_tool_server(case, snapshot):
-    script = script_of(case)
-    server, transcript = ToolServer(script.toolbox.functions), []
-    results = {item.call_id: item for item in script.items if isinstance(item, Result)}
+    request = session_request(case)
+    server, transcript = ToolServer(request.toolbox.functions), []
+    results = {item.call_id: item for item in request.items if isinstance(item, Result)}
     for number, step in enumerate(case.json("steps.json"), 1):
         if "deliver" in step:
             sent = server.deliver([results[call_id] for call_id in step["deliver"]])
@@ -112,11 +110,6 @@ def request_of(case):
     return changed(case.json("request.json"), case.json("changes.json", {}))
 
 
-def script_of(case, later=None):
-    turn = turn_of(case, changed(request_of(case), later or {}))
-    return prompt.script_of(turn, turn.target.provider)
-
-
 def outcome_of(action):
     try:
         return action()
@@ -124,10 +117,10 @@ def outcome_of(action):
         return one_line({"final" if failure.code.final else "retryable": failure.code, "message": failure.message})
 
 
-def delivery(script, step):
+def delivery(request, step):
     return {
-        "settings": prompt.changed_settings(script, step),
-        "message": prompt.content(script, step),
+        "settings": prompt.changed_settings(request, step),
+        "message": prompt.content(request, step),
         "results": [result.call_id for result in step.results],
     }
 
@@ -138,31 +131,23 @@ def control_reply(response):
     return msgspec.json.decode(jsontext.encode(outcome), type=lines.Outcome)
 
 
+def session_request(case, later=None):
+    return trip_of(case, changed(request_of(case), later or {})).translation.render_session()
+
+
 def lines_in(output, chunk_size=1 << 20):
-    framing = lines.Lines()
-    for start in range(0, len(output), chunk_size):
-        framing.feed(output[start : start + chunk_size])
-        yield from iter(framing.next, None)
+    return messages_in(lines.Lines(), in_chunks(output, chunk_size))
 
 
 def read_turn(case, output, chunk_size):
-    """Read as a session does, and say which line was read last and what becomes of the CLI."""
-    script, reply = script_of(case), pipeline.begin_reply(decoded(request_of(case)), "0", lambda: NOW)
-    reader = ClaudeReader(script, lambda time: time.astimezone(HOST_ZONE))
-    unread, line = lines_in(output, chunk_size), None
-    reply.expect(script.turn.conversation, script.toolbox)
-    try:
-        while not reply.ended:
-            if (line := next(unread, None)) is None:
-                raise refusals.died(PROGRAM)
-            reply.accept(reader.read(line))
-    except Failure as failure:
-        reply.fail(failure)
-    reply.usage = reader.usage
-    is_quiet = reader.is_quiet_after_failure if reply.failure else reader.is_quiet
+    """Also say which line was read last, and what becomes of the CLI."""
+    trip = trip_of(case, request_of(case))
+    reader = ClaudeReader(trip.render_session(), lambda time: time.astimezone(HOST_ZONE))
+    line = trip.answer_cli(PROGRAM, reader, lines_in(output, chunk_size))
+    is_idle = reader.is_idle_after_failure if trip.translation.failure else reader.is_idle
     place = line.event.type if isinstance(line, lines.Stream) else line and line.__struct_config__.tag
-    notes = [f"Last line read: {place or 'none was left'}. The CLI is {'quiet' if is_quiet else 'killed'}."]
+    notes = [f"Last line read: {place or 'none was left'}. The CLI is {'quiet' if is_idle else 'killed'}."]
     if case.folder.parent.name == "limits":
         reports = [line.rate_limit_info for line in lines_in(output) if isinstance(line, lines.RateLimit)]
         notes += [f"Limits: {one_line(plan_limits.limits_in(report))}" for report in reports]
-    return "\n".join([caller.transcript(reply, streams=True), "", *notes])
+    return "\n".join([caller.transcript(trip), "", *notes])

@@ -7,7 +7,7 @@ from datetime import timedelta, timezone
 import msgspec
 
 from tests.golden.cases import each_case
-from tests.golden.inputs import directory_of
+from tests.golden.inputs import index_of
 from translate.commands import adding, codex_settings, codex_setup, doctor, service
 from translate.core import failures
 from translate.core.config import DEFAULT_PORT
@@ -67,7 +67,7 @@ def test_detection(case):
 @golden("setup")
 def test_setup(case):
     before = case.text("config.toml") if case.owns("config.toml") else None
-    model = codex_settings.model_settings(directory_of(case).default())
+    model = codex_settings.model_settings(index_of(case).default())
     after, receipt = codex_setup.set_up(before, PROVIDER, model, None)
     assert codex_setup.set_up(after, PROVIDER, model, receipt) == (after, receipt)
     if case.owns("later.toml"):
@@ -79,7 +79,7 @@ def test_setup(case):
 
 @golden("profile")
 def test_profile(case):
-    model = codex_settings.model_settings(directory_of(case).default())
+    model = codex_settings.model_settings(index_of(case).default())
     overrides = codex_settings.as_overrides(model | {"model_providers.gateway": PROVIDER})
     profile = codex_setup.profile(case.text("profile.toml"), PROVIDER, model)
     return {"profile.toml": profile} | ({"overrides.txt": "\n".join(overrides)} if case.owns("gateway.toml") else {})
@@ -104,7 +104,7 @@ def test_service(case):
     return {
         "unit.service": service.systemd_unit(command, variables).decode(),
         "agent.plist": service.launchd_agent(command, variables).decode(),
-        "left-behind.json": list(service.left_behind(directory_of(case).config, shell)),
+        "left-behind.json": list(service.left_behind(index_of(case).config, shell)),
     }
 
 
@@ -131,22 +131,22 @@ def test_doctor(case):
 
 
 def findings(case, facts):
-    directory, shell = directory_of(case), facts["environment"]
+    index, shell = index_of(case), facts["environment"]
     modes = ({path: int(mode, 8) for path, mode in facts[kind].items()} for kind in ("secret files", "trusted files"))
     status = facts["server"] and Status(
         **dict.fromkeys(Status.__struct_fields__)
         | {"version": facts["server"]["version"]}
-        | {"providers": provider_statuses(directory, facts["server"]["problems"], ())}
+        | {"providers": provider_statuses(index, facts["server"]["problems"], ())}
     )
     return [
-        *doctor.configuration(directory, "gateway.toml"),
+        *doctor.configuration(index, "gateway.toml"),
         *doctor.file_modes(*modes),
         *doctor.server(status, DEFAULT_PORT, "1.0.0", is_expected=codex_setup.uses_gateway(facts["codex settings"])),
-        *doctor.providers(provider_statuses(directory, facts["problems"], facts["guessed"]), status),
-        *doctor.service_keys(directory, shell),
+        *doctor.providers(provider_statuses(index, facts["problems"], facts["guessed"]), status),
+        *doctor.service_keys(index, shell),
         *(doctor.cli_version(name, found) for name, found in facts["versions"].items()),
-        doctor.catalog(list(directory.listed), [name for name in directory.listed if facts["codex accepts"]]),
-        *doctor.codex_config(facts["codex settings"], PROVIDER, directory, shell),
-        *doctor.windows(directory),
+        doctor.catalog(list(index.listed), [name for name in index.listed if facts["codex accepts"]]),
+        *doctor.codex_config(facts["codex settings"], PROVIDER, index, shell),
+        *doctor.windows(index),
         *doctor.recent_failures(records_of(case)),
     ]

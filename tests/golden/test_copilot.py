@@ -1,35 +1,32 @@
 """The Copilot route, from a request to the CLI and back. fixtures/README.md describes the files."""
 
 import json
-from dataclasses import dataclass
 
 import pytest
 
 from tests.golden import caller
 from tests.golden.cases import each_case
-from tests.golden.inputs import NOW, directory_of, request_of
+from tests.golden.inputs import index_of, request_of
 from tests.golden.test_http import next_request
+from tests.harness.trip import Trip, in_chunks, messages_in
 from tests.standins.copilot.tampered_cli import frame
-from translate import pipeline
-from translate.callers.reply import Reply
-from translate.callers.responses.decode import decode_request
+from translate.core import jsontext
 from translate.core.config import CopilotSubscription
 from translate.core.conversation import Result
 from translate.core.failures import Failure
-from translate.stages import render_blocks as blocks
+from translate.stages import render_blocks
 from translate.upstreams.copilot import handshake, launch, prompt, rpc
 from translate.upstreams.copilot.reader import CopilotReader, is_unasked_work
 from translate.upstreams.copilot.wire import Quotas
-from translate.upstreams.sessions.continuation import Step, held_after, next_step, seed
-from translate.upstreams.sessions.request import Script
+from translate.upstreams.sessions.continuation import Step, history_after, next_step, seed
 
 AT_ONCE = 1 << 20
 
 
 @each_case("copilot/requests")
 def test_new_session(case, snapshot):
-    trip = begin(case, *request_of(case))
-    case.expect(snapshot, {"cli.json": opening(trip.script)} if trip.script else {"caller.txt": trip.transcript()})
+    trip = CopilotTrip(case, *request_of(case))
+    case.expect(snapshot, {"cli.json": opening(trip.request)} if trip.request else {"caller.txt": trip.transcript()})
 
 
 @each_case("copilot/answers", "copilot/errors", "copilot/breaches", "copilot/afterwards")
@@ -42,14 +39,14 @@ def test_answer(case, snapshot):
 @each_case("copilot/live")
 def test_next_request(case, snapshot):
     first, (headers, body) = answered(case), request_of(case)
-    assert first.reply.finished
-    held = held_after(first.script, seed(first.script), first.reply.said, interrupted=False)
+    assert first.record.outcome == "completed"
+    history = history_after(first.request, seed(first.request), first.translation.delivered, interrupted=False)
 
-    script = begin(case, headers, next_request(body, first.reply, case.json("next.json"))).script
-    step = next_step(held, script)
+    request = CopilotTrip(case, headers, next_request(body, first, case.json("next.json"))).request
+    step = next_step(history, request)
 
     if isinstance(step, Step):
-        outcome = shown(prompt.delivery(script, step, "SESSION", first.reader.pending))
+        outcome = shown(prompt.delivery(request, step, "SESSION", first.reader.pending))
     else:
         outcome = {"starts over": step}
     case.expect(snapshot, {"next-cli.json": outcome})
@@ -61,7 +58,7 @@ def test_start(case, snapshot):
     replies = case.json("usual-replies.json") | case.json("replies.json")
 
     def ask(request):
-        (reply,) = messages_in(frame(replies[request.method]))
+        (reply,) = frames_in(frame(replies[request.method]))
         return reply
 
     try:
@@ -69,7 +66,7 @@ def test_start(case, snapshot):
         if not handshake.is_signed_in(ask(handshake.LOGIN_STATUS)):
             raise handshake.login_failure(ask(handshake.LOGIN_ERRORS))
         models = handshake.read_models(ask(handshake.LIST_MODELS))
-        handshake.check_offered(begin(case, *request_of(case)).script, models)
+        handshake.check_offered(CopilotTrip(case, *request_of(case)).request, models)
         outcome = {"models": models, "limits": handshake.limits_in(rpc.decode(ask(handshake.GET_QUOTA).result, Quotas))}
     except Failure as failure:
         outcome = {"failure": f"{failure.code}: {failure.message}"}
@@ -94,7 +91,7 @@ def test_a_frame_is_measured_in_bytes():
 @pytest.mark.parametrize("output", [b"Usage: copilot\r\n\r\n", b"x" * 2000, b"Content-Length: 2\r\n\r\n[]"], ids=len)
 def test_output_that_is_no_frame_is_unreadable(output):
     with pytest.raises(Failure, match="could not be read"):
-        list(messages_in(output))
+        list(frames_in(output))
 
 
 @pytest.mark.parametrize(
@@ -109,7 +106,7 @@ def test_output_that_is_no_frame_is_unreadable(output):
     ids=str,
 )
 def test_which_replies_confirm_a_delivery(reply, is_confirmed):
-    assert list(map(rpc.confirms, messages_in(frame({"id": 1, **reply})))) == [is_confirmed]
+    assert list(map(rpc.confirms, frames_in(frame({"id": 1, **reply})))) == [is_confirmed]
 
 
 @pytest.mark.parametrize(("size", "fits"), [(12 * 2**20 - 100, True), (12 * 2**20, False)])
@@ -117,76 +114,53 @@ def test_a_result_goes_to_its_waiting_call_up_to_12_mib(size, fits):
     assert prompt.fits_tool_channel(Result("call_1", ("x" * size,))) is fits
 
 
-@dataclass
-class Trip:
-    reply: Reply
-    script: Script | None = None
-    reader: CopilotReader | None = None
-    notes: str = ""
+def as_message(line):
+    return {"method": "session.event", "params": {"sessionId": "SESSION", "event": line}} if "type" in line else line
+
+
+def opening(request):
+    """The gateway's own guidance is the same in every case, so a marker stands for it."""
+    session = launch.describe(request)
+    system = session["session.create"]["systemMessage"]
+    system["content"] = system["content"].replace(render_blocks.guidance(request.provider.sessions.replay_format), "…")
+    return session | {"files": list(prompt.delivery(request, seed(request), "SESSION", {}).files)}
+
+
+def shown(delivery):
+    stages = [[{sent.method: sent.params} for sent in stage] for stage in delivery.stages]
+    return {"files": list(delivery.files), "stages": stages}
+
+
+class CopilotTrip(Trip):
+    def __init__(self, case, headers, body):
+        super().__init__(index_of(case), jsontext.encode(json.loads(body) | {"stream": True}), headers)
+        self.request, self.reader, self.notes = self.render_session(), None, ""
 
     def transcript(self):
-        return caller.transcript(self.reply, streams=True) + self.notes
-
-
-def begin(case, headers, body):
-    request = decode_request(body)
-    trip = Trip(pipeline.begin_reply(request, "0", lambda: NOW))
-    try:
-        target = directory_of(case).resolve(request.model)
-        turn = pipeline.prepare(request, target, pipeline.thread_of(request, headers), body)
-        trip.script = prompt.script_of(turn, target.provider)
-    except Failure as failure:
-        trip.reply.fail(failure)
-    return trip
+        return caller.transcript(self) + self.notes
 
 
 def answered(case, chunk_size=AT_ONCE):
-    trip = begin(case, *request_of(case))
-    script, reply, reader = trip.script, trip.reply, CopilotReader(trip.script)
-    reply.expect(script.turn.conversation, script.toolbox, worded_format=prompt.is_worded(script.options.output_format))
+    """The line of a failure is noted, because the CLI is stopped there."""
+    trip = CopilotTrip(case, *request_of(case))
+    trip.reader = reader = CopilotReader(trip.request)
+    receive = trip.translation.listen(reader)
     output = b"".join(frame(as_message(json.loads(line))) for line in case.text("cli.jsonl").splitlines())
-    for number, message in enumerate(messages_in(output, chunk_size), 1):
-        if reply.failure:
+    for number, message in enumerate(frames_in(output, chunk_size), 1):
+        if trip.translation.failure:
             reader.read_usage_only(message)
-        elif reply.ended:
+        elif trip.translation.ended:
             trip.notes += f"\nLine {number} {'ends' if is_unasked_work(message) else 'keeps'} the idle session."
         else:
-            trip.notes += attend(message, number, reader, reply)
-    reply.usage, trip.reader = reader.usage, reader
+            trip.step(receive, message)
+            if trip.translation.failure:
+                trip.notes += f"\nThe CLI is stopped at line {number}."
+            elif message.asks_the_host:
+                trip.notes += f"\nThe CLI is told: {rpc.decline(message).decode().splitlines()[-1]}"
     for limit in handshake.limits_in(reader.quotas):
         trip.notes += f"\n{limit}"
     return trip
 
 
-def attend(message, number, reader, reply):
-    """Return a note for the transcript. The line of a failure matters, because the CLI is stopped there."""
-    try:
-        reply.accept(reader.read(message))
-    except Failure as failure:
-        reply.fail(failure)
-        return f"\nThe CLI is stopped at line {number}."
-    return f"\nThe CLI is told: {rpc.decline(message).decode().splitlines()[-1]}" if message.asks_the_host else ""
-
-
-def as_message(line):
-    return {"method": "session.event", "params": {"sessionId": "SESSION", "event": line}} if "type" in line else line
-
-
-def messages_in(output, chunk_size=AT_ONCE):
-    frames = rpc.Frames()
-    for start in range(0, len(output), chunk_size):
-        frames.feed(output[start : start + chunk_size])
-        yield from iter(frames.next, None)
-
-
-def opening(script):
-    """The gateway's own guidance is the same in every case, so a marker stands for it."""
-    session = launch.describe(script.turn, script.provider)
-    system = session["session.create"]["systemMessage"]
-    system["content"] = system["content"].replace(blocks.guidance(script.provider.sessions.replay_format), "…")
-    return session | {"files": list(prompt.delivery(script, seed(script), "SESSION", {}).files)}
-
-
-def shown(delivery):
-    stages = [[{request.method: request.params} for request in stage] for stage in delivery.stages]
-    return {"files": list(delivery.files), "stages": stages}
+def frames_in(output, chunk_size=AT_ONCE):
+    return messages_in(rpc.Frames(), in_chunks(output, chunk_size))

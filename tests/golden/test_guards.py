@@ -8,16 +8,17 @@ import zstandard
 
 from tests.harness.items import image, png
 from translate.callers import admission, guard
+from translate.callers.admission import Admission, Load
 from translate.callers.responses.bodies import http_error
 from translate.callers.responses.decode import MAX_VALUES, decode_request
+from translate.callers.responses.thread import read_thread
 from translate.core import jsontext
 from translate.core.failures import Code, Failure
 from translate.core.models import Listing, ModelInfo
-from translate.core.turn import read_thread
 from translate.settings.config_file import parse_config
-from translate.stages.route import Directory, source_of
+from translate.stages.route import ModelIndex, source_of
 from translate.stages.validate import MAX_ENCODED_BYTES, read_image
-from translate.upstreams.exchange import Access
+from translate.upstreams.credentials import Access, access_by_key, credential_of
 from translate.wire import sse
 
 MIB = 1024 * 1024
@@ -113,5 +114,49 @@ def test_an_id_that_no_header_can_hold_is_hashed(odd):
 def test_models_discovered_at_another_address_are_not_listed():
     config = parse_config("providers.local = { type = 'chat-completions', baseUrl = 'http://127.0.0.1:1/v1' }")
     sources = source_of(config.providers["local"]), "another"
-    listed = [list(Directory(config, {"local": Listing(source, {"a": ModelInfo()})}).listed) for source in sources]
+    listed = [list(ModelIndex(config, {"local": Listing(source, {"a": ModelInfo()})}).listed) for source in sources]
     assert listed == [["local/a"], []]
+
+
+@pytest.mark.parametrize(
+    ("load", "headers", "size", "code"),
+    [
+        (Load(requests=2), {}, 1, Code.GATEWAY_BUSY),
+        (Load(bytes=admission.MAX_BYTES_IN_PROGRESS), {}, 1, Code.GATEWAY_BUSY),
+        (Load(), {"content-length": str(64 * MIB + 1)}, 0, Code.REQUEST_TOO_LARGE),
+        (Load(), {}, 64 * MIB + 1, Code.REQUEST_TOO_LARGE),
+    ],
+    ids=["too many requests", "too many bytes", "announced as too large", "too large"],
+)
+def test_a_request_over_a_limit_is_refused_and_leaves_no_load(load, headers, size, code):
+    before = repr(load)
+    with pytest.raises(Failure) as raised, Admission(load, 2, headers) as admitted:
+        admitted.add(bytes(size))
+    assert (raised.value.code, repr(load)) == (code, before)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "sent"), [("identity", b"body"), (" GZip", gzip.compress(b"body"))], ids=["plain", "gzip"]
+)
+def test_an_admitted_body_is_whole_and_expanded(encoding, sent):
+    with Admission(load := Load(), 1, {"content-encoding": encoding}) as admitted:
+        admitted.add(sent[:2])
+        admitted.add(sent[2:])
+        assert (admitted.take_body(), load.requests) == (b"body", 1)
+    assert load == Load()
+
+
+@pytest.mark.parametrize(
+    ("setting", "text", "outcome"),
+    [
+        ("apiKeyEnv = 'KEY'", " the-key\r\n", "the-key"),
+        ("apiKeyEnv = 'KEY'", "", "There is no API key in $KEY."),
+        ("apiKeyFile = 'key'", "one\ntwo", "There is more than an API key in the apiKeyFile."),
+    ],
+)
+def test_what_passes_for_a_key(setting, text, outcome):
+    provider = parse_config(f"[providers.api]\ntype = 'anthropic-api'\n{setting}").providers["api"]
+    try:
+        assert access_by_key(text, credential_of(provider)) == Access(outcome, outcome)
+    except Failure as failure:
+        assert failure.message.startswith(outcome)

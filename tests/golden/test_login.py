@@ -25,7 +25,7 @@ def test_what_a_stored_login_allows(case, snapshot):
 def test_what_a_token_reply_means(case, snapshot):
     given, before = case.json("case.json"), stored_login(case, {})
 
-    outcome = refresh.settle(before, given["status"], as_bytes(given["reply"]), NOW)
+    outcome = refresh.read_outcome(before, given["status"], as_bytes(given["reply"]), NOW)
 
     after = parse_login(encode_login(outcome.login), ISSUER)
     changes = {name: value for name, value in asdict(after).items() if value != getattr(before, name)}

@@ -4,14 +4,14 @@ import msgspec
 from msgspec.structs import replace
 
 from tests.golden.cases import each_case
-from tests.golden.inputs import directory_of
+from tests.golden.inputs import index_of
 from tests.golden.turns import changed, turn_of
 from translate.core.conversation import text_of
 from translate.settings.config_file import parse_config
-from translate.stages import render_blocks as blocks
+from translate.stages import render_blocks
 from translate.upstreams.sessions import demands, seating
-from translate.upstreams.sessions.continuation import Reason, held_after, next_step, seed
-from translate.upstreams.sessions.request import write_script
+from translate.upstreams.sessions.continuation import Reason, history_after, next_step, seed
+from translate.upstreams.sessions.request import build_request
 from translate.upstreams.sessions.seating import Seat
 
 LONGEST_RESULT = 100
@@ -19,12 +19,14 @@ LONGEST_RESULT = 100
 
 @each_case("sessions/blocks")
 def test_history_in_both_formats(case, snapshot):
-    script = script_of(case, case.json("request.json"))
+    prepared = session_request(case, case.json("request.json"))
     outputs = {}
     for form in ("text", "json"):
-        provider = replace(script.provider, sessions=replace(script.provider.sessions, replay_format=form))
-        in_form = script_for(script.turn, provider)
-        system = in_form.system if case.owns("show-guidance") else in_form.system.replace(blocks.guidance(form), "…")
+        provider = replace(prepared.provider, sessions=replace(prepared.provider.sessions, replay_format=form))
+        in_form = request_for(prepared.turn, provider)
+        system = (
+            in_form.system if case.owns("show-guidance") else in_form.system.replace(render_blocks.guidance(form), "…")
+        )
         outputs[f"{form}.txt"] = "\n\n".join([f"# System prompt\n{system}", "# Blocks", *shown(in_form, seed(in_form))])
     case.expect(snapshot, outputs)
 
@@ -33,30 +35,30 @@ def test_history_in_both_formats(case, snapshot):
 def test_continue_or_start_over(case, snapshot):
     given = case.json("case.json")
     first = changed(case.json("request.json"), given.get("first", {}))
-    held = held_by(case, first, given["said"], interrupted=given.get("interrupted", False))
+    known = history_of(case, first, given["said"], interrupted=given.get("interrupted", False))
     history = given.get("history", first["input"] + given["said"])
-    script = script_of(case, changed(first | {"input": history}, given["next"]))
+    prepared = session_request(case, changed(first | {"input": history}, given["next"]))
 
-    step = next_step(held, replace(script, has_native_format=given.get("native_format", False)))
+    step = next_step(known, replace(prepared, has_native_format=given.get("native_format", False)))
 
     if isinstance(step, Reason):
         outcome = {"starts over": step}
     else:
-        words = [demands.tool_choice(script, step), demands.output_format(script, step)]
+        words = [demands.tool_choice(prepared, step), demands.output_format(prepared, step)]
         results = [[result.call_id, text_of(result.parts)] for result in step.results]
-        outcome = {"results": results, "blocks": shown(script, step), "in words": list(filter(None, words))}
+        outcome = {"results": results, "blocks": shown(prepared, step), "in words": list(filter(None, words))}
     case.expect(snapshot, {"step.json": outcome})
 
 
 @each_case("sessions/seating")
 def test_next_move(case, snapshot):
     given, first = case.json("case.json"), case.json("request.json")
-    held = held_by(case, first, [], interrupted=False)
-    seats = {name: replace(msgspec.convert(seat, Seat), held=held) for name, seat in given["seats"].items()}
+    known = history_of(case, first, [], interrupted=False)
+    seats = {name: replace(msgspec.convert(seat, Seat), history=known) for name, seat in given["seats"].items()}
     names = {seat: name for name, seat in seats.items()}
     request = changed(first, {"input": [{"role": "user", "content": "More."}], **given.get("next", {})})
 
-    match seating.next_move(script_of(case, request), list(seats.values())):
+    match seating.next_move(session_request(case, request), list(seats.values())):
         case seating.Resume(seat):
             move = f"Resume {names[seat]}"
         case seating.Close(seat, reason):
@@ -76,31 +78,31 @@ def test_how_long_an_idle_session_stays(case, snapshot):
             **{state: seating.idle_limit(Seat("chat", state), provider) for state in ("finished", "waiting")},
             "outlives the edit": seating.outlives_edit(provider, edited.get(name)),
         }
-        for name, provider in directory_of(case).config.providers.items()
+        for name, provider in index_of(case).config.providers.items()
     }
     case.expect(snapshot, {"lifetimes.json": outcome})
 
 
-def script_of(case, request):
+def session_request(case, request):
     turn = turn_of(case, request)
-    return script_for(turn, turn.target.provider)
+    return request_for(turn, turn.target.provider)
 
 
-def script_for(turn, provider):
+def request_for(turn, provider):
     def fits(result):
         return len(text_of(result.parts)) <= LONGEST_RESULT
 
-    return write_script(turn, provider, prefix="", fixed=None, fits_tool_channel=fits)
+    return build_request(turn, provider, prefix="", fixed=None, fits_tool_channel=fits)
 
 
-def held_by(case, request, said, *, interrupted):
-    script = script_of(case, request)
-    answered = script_of(case, changed(request, {"input": said}))
-    return held_after(script, seed(script), answered.items[len(script.items) :], interrupted=interrupted)
+def history_of(case, request, said, *, interrupted):
+    prepared = session_request(case, request)
+    answered = session_request(case, changed(request, {"input": said}))
+    return history_after(prepared, seed(prepared), answered.items[len(prepared.items) :], interrupted=interrupted)
 
 
-def shown(script, step):
+def shown(prepared, step):
     return [
         "".join(f"(with {image.media_type})\n" for image in block.images) + block.text
-        for block in script.blocks(step.inputs)
+        for block in prepared.blocks(step.inputs)
     ]

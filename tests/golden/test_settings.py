@@ -1,7 +1,7 @@
 """What a configuration amounts to: its settings or its mistake, its catalog, and its models' service tiers."""
 
 from tests.golden.cases import each_case
-from tests.golden.inputs import directory_of
+from tests.golden.inputs import index_of
 from translate.callers.responses.catalog import SHORT_PROMPT, base_prompt_from, render_catalog
 from translate.core.failures import Code, Failure, UserError
 from translate.settings.config_file import parse_config
@@ -22,7 +22,7 @@ def test_configuration(case, snapshot):
 @each_case("catalog")
 def test_catalog(case, snapshot):
     codex_prompt = base_prompt_from(case.bytes("bundled.json") if case.owns("bundled.json") else b"")
-    catalog = render_catalog(directory_of(case), codex_prompt)
+    catalog = render_catalog(index_of(case), codex_prompt)
     for messages in (row["model_messages"] for row in catalog["models"]):
         messages["instructions_template"] = messages["instructions_template"].replace(SHORT_PROMPT, "<short prompt>")
     case.expect(snapshot, {"catalog.json": catalog})
@@ -31,7 +31,7 @@ def test_catalog(case, snapshot):
 @each_case("tiers")
 def test_tiers(case, snapshot):
     rows = [["requested:", *(tier or "-" for tier in TIERS)]]
-    rows += [[name, *(sent(tier, target) for tier in TIERS)] for name, target in directory_of(case).listed.items()]
+    rows += [[name, *(sent(tier, target) for tier in TIERS)] for name, target in index_of(case).listed.items()]
     lines = [f"{name:18}{''.join(f'{cell:10}' for cell in cells)}".rstrip() for name, *cells in rows]
     case.expect(snapshot, {"tiers.txt": "\n".join(lines)})
 

@@ -1,8 +1,7 @@
 """Requests for the CLI routes, in which a key `headers` beside the body's own holds the headers."""
 
-from tests.golden.inputs import directory_of
-from translate import pipeline
-from translate.callers.responses.decode import decode_request
+from tests.golden.inputs import index_of
+from tests.harness.trip import Trip
 from translate.core import jsontext
 
 
@@ -11,11 +10,14 @@ def changed(request, changes):
     return request | changes | {"input": [*request.get("input", []), *changes.get("input", [])]}
 
 
-def decoded(request):
-    return decode_request(jsontext.encode({key: value for key, value in request.items() if key != "headers"}))
+def trip_of(case, request):
+    """Raises the Failure with which the request is refused."""
+    body = jsontext.encode({key: value for key, value in request.items() if key != "headers"} | {"stream": True})
+    trip = Trip(index_of(case), body, request.get("headers"))
+    if trip.translation.failure:
+        raise trip.translation.failure
+    return trip
 
 
 def turn_of(case, request):
-    body = decoded(request)
-    thread = pipeline.thread_of(body, request.get("headers", {}))
-    return pipeline.prepare(body, directory_of(case).resolve(body.model), thread, b"")
+    return trip_of(case, request).translation.turn

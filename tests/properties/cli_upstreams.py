@@ -7,6 +7,7 @@ import json
 
 import msgspec
 
+from tests.harness.trip import messages_in
 from tests.properties.answers import Offered
 from tests.properties.http_upstreams import without_markers
 from tests.standins import anthropic, chat
@@ -20,7 +21,6 @@ from translate.upstreams.claude.reader import ClaudeReader
 from translate.upstreams.copilot import launch, rpc
 from translate.upstreams.copilot import prompt as copilot_prompt
 from translate.upstreams.copilot.reader import CopilotReader
-from translate.upstreams.sessions import refusals
 from translate.upstreams.sessions.continuation import seed
 
 
@@ -29,43 +29,31 @@ def _as_sent(value):
 
 
 class CliUpstream:
-    def read(self, chunks, reply):
-        framing, reader = self.new_framing(), self.new_reader()
-        reply.expect(self.script.turn.conversation, self.script.toolbox, worded_format=self.is_worded)
-        try:
-            for chunk in chunks:
-                framing.feed(chunk)
-                while not reply.ended and (message := framing.next()) is not None:
-                    reply.accept(reader.read(message))
-                yield
-            if not reply.ended:
-                raise refusals.died("scripted")
-        finally:
-            reply.usage = reader.usage
+    def answer(self, trip, chunks):
+        trip.answer_cli("scripted", self.new_reader(), messages_in(self.new_framing(), chunks))
 
 
 class Claude(CliUpstream):
     new_framing = lines.Lines
     last_word = b'"type": "message_delta"'
 
-    def __init__(self, turn, flavour, token):
-        self.script = script = claude_prompt.script_of(turn, turn.target.provider)
-        self.is_worded = bool(script.options.output_format)
+    def __init__(self, translation, flavour, token):
+        self.request = request = translation.render_session()
         tools = [
             {"name": tool_server.SERVER_PREFIX + tool["name"], "description": tool["description"]}
             | {"input_schema": tool["inputSchema"]}
-            for tool in map(tool_server.declaration, script.toolbox.functions)
+            for tool in map(tool_server.declaration, request.toolbox.functions)
         ]
-        message = json.loads(lines.user(claude_prompt.content(script, seed(script)), "id"))["message"]
+        message = json.loads(lines.user(claude_prompt.content(request, seed(request)), "id"))["message"]
         settings = {
             "model": anthropic.OPUS,
             "max_tokens": 1000,
             "thinking": {"type": "adaptive", "display": "summarized"},
         }
-        self.body = settings | {"system": script.system, "tools": tools, "messages": [message]}
+        self.body = settings | {"system": request.system, "tools": tools, "messages": [message]}
 
     def new_reader(self):
-        return ClaudeReader(self.script, lambda moment: moment)
+        return ClaudeReader(self.request, lambda moment: moment)
 
     def check(self):
         anthropic.check_request(self.body)
@@ -115,16 +103,15 @@ class Copilot(CliUpstream):
     new_framing = rpc.Frames
     last_word = b'"model.call_final_result"'
 
-    def __init__(self, turn, flavour, token):
-        self.script = script = copilot_prompt.script_of(turn, turn.target.provider)
-        self.is_worded = copilot_prompt.is_worded(script.options.output_format)
-        self._session = _as_sent(launch.open_session(script, "id", "config", "work")[0].params)
-        self._delivery = copilot_prompt.delivery(script, seed(script), "id", {})
+    def __init__(self, translation, flavour, token):
+        self.request = request = translation.render_session()
+        self._session = _as_sent(launch.open_session(request, "id", "config", "work")[0].params)
+        self._delivery = copilot_prompt.delivery(request, seed(request), "id", {})
         ((sending,),) = self._delivery.stages
         self._messages = _as_sent(sending.params)["messages"]
 
     def new_reader(self):
-        return CopilotReader(self.script)
+        return CopilotReader(self.request)
 
     def check(self):
         messages = [{"role": "system", "content": self._session["systemMessage"]["content"]}]

@@ -5,9 +5,7 @@ import json
 from tests.properties.answers import Offered
 from tests.standins import anthropic, chat, responses
 from tests.standins.script import Call, Think
-from translate import pipeline
-from translate.stages import classify as upstream_errors
-from translate.upstreams.exchange import Access
+from translate.upstreams.credentials import Access
 
 
 def without_markers(blocks):
@@ -17,23 +15,13 @@ def without_markers(blocks):
 class HttpUpstream:
     """`last_word` is in the frame after which an answer is known to be whole."""
 
-    def __init__(self, turn, flavour, token):
-        self.turn, self.flavour = turn, flavour
-        self.exchange = pipeline.render(turn, turn.target.provider, Access(token, "the-account"))
+    def __init__(self, translation, flavour, token):
+        self.flavour = flavour
+        self.exchange = translation.render_http(Access(token, "the-account"))
         self.body = json.loads(self.exchange.body.decode())
 
-    def read(self, chunks, reply):
-        answer = pipeline.Answer(self.turn, self.exchange, reply)
-        try:
-            for chunk in chunks:
-                answer.feed(chunk)
-                yield
-            answer.end()
-        finally:
-            answer.keep_usage()
-
-    def refusal(self, status, body):
-        return self.exchange.classify(upstream_errors.from_response(status, {}, body))
+    def answer(self, trip, chunks):
+        trip.answer_http(chunks)
 
     @staticmethod
     def framed(data):

@@ -5,15 +5,12 @@ from dataclasses import dataclass
 
 import pytest
 
-from tests.harness.grammar import check_stream
+from tests.harness import trip
 from tests.properties.cli_upstreams import Claude, Copilot
 from tests.properties.http_upstreams import Anthropic, Chat, Responses
 from tests.standins import anthropic, chat, responses
-from translate import pipeline
-from translate.callers.responses.decode import Malformed, decode_request
-from translate.core.failures import Failure
 from translate.settings.config_file import parse_config
-from translate.stages.route import Directory
+from translate.stages.route import ModelIndex
 
 
 @dataclass(frozen=True)
@@ -74,7 +71,7 @@ BY_NAME = {variant.name: variant for variant in VARIANTS}
 CONFIGURATION = "\n".join(f'[providers.{v.name}]\ntype = "{v.route}"\n{v.settings}' for v in VARIANTS)
 HEADERS = {"thread-id": "thread"}
 
-_directory = Directory(parse_config(CONFIGURATION), {})
+_index = ModelIndex(parse_config(CONFIGURATION), {})
 
 
 def on_routes(*routes):
@@ -87,37 +84,32 @@ def body_of(variant, request):
     return json.dumps({"model": variant.slug, **request}).encode()
 
 
-class Trip:
-    """Raises the Failure with which the request is refused."""
+class Trip(trip.Trip):
+    """A streamed request. Raises the Failure with which it is refused."""
 
     def __init__(self, variant, request):
-        body = request if isinstance(request, bytes) else body_of(variant, request)
-        try:
-            decoded = decode_request(body)
-        except Malformed as malformed:
-            raise malformed.failure from None
-        self.reply = pipeline.begin_reply(decoded, "0", lambda: 0)
-        target = _directory.resolve(variant.slug)
-        self.turn = pipeline.prepare(decoded, target, pipeline.thread_of(decoded, HEADERS), body)
-        self.upstream = variant.upstream(self.turn, variant.flavour, "the-token")
+        body = request if isinstance(request, bytes) else body_of(variant, request | {"stream": True})
+        super().__init__(_OneTarget(variant), body, HEADERS)
+        if self.translation.failure:
+            raise self.translation.failure
+        self.upstream = variant.upstream(self.translation, variant.flavour, "the-token")
 
     def frames(self, answer, number=1):
         return self.upstream.frames(answer.script(self.upstream.offered()), number)
 
     def receive(self, chunks):
-        """Return the caller's events, which have passed the grammar."""
-        try:
-            for _ in self.upstream.read(chunks, self.reply):
-                pass
-        except Failure as failure:
-            self.reply.fail(failure)
-        return events_in(self.reply.writer.take())
+        self.upstream.answer(self, chunks)
+        return self.events()
 
 
-def events_in(stream):
-    events = [json.loads(frame.partition(b"\ndata: ")[2].decode()) for frame in stream.split(b"\n\n")[:-1]]
-    check_stream(events)
-    return events
+@dataclass
+class _OneTarget:
+    """An index that leads every name to one variant, since a damaged request can have any model."""
+
+    variant: Variant
+
+    def resolve(self, name):
+        return _index.resolve(self.variant.slug)
 
 
 def output_of(events):

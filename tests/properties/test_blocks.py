@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.properties.conversations import call_ids, names, texts
 from translate.core.conversation import Call, Message, Reasoning, Result
 from translate.core.toolbox import Toolbox
-from translate.stages import render_blocks as blocks
+from translate.stages import render_blocks
 
 toolbox = Toolbox([])
 _parts = st.lists(texts, max_size=2).map(tuple)
@@ -37,7 +37,7 @@ def meaning(number, item):
 
 
 def rendered(history, form):
-    return "\n".join(blocks.render(number, item, toolbox, form).text for number, item in enumerate(history, 1))
+    return "\n".join(render_blocks.render(number, item, toolbox, form).text for number, item in enumerate(history, 1))
 
 
 def parsed(text):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from tests.harness.items import PATCH, image, result_of, user
 from tests.properties import conversations
 from tests.properties.damage import damaged, each_damage_at_one_place, spliced
-from tests.properties.routes import BY_NAME, VARIANTS, Trip, calls_in, events_in
+from tests.properties.routes import BY_NAME, VARIANTS, Trip, calls_in
 from translate.core import failures
 from translate.core.failures import Code, Failure
 from translate.records import accounting
@@ -62,9 +62,9 @@ def give_turns_or_client_errors(bodies):
     for body, variant in itertools.product(bodies, ONE_OF_EACH_KIND):
         with unless_refused(variant):
             trip = Trip(variant, body)
-            accounting.shape_of(trip.turn)
-            trip.reply.fail(failures.disconnected())
-            events_in(trip.reply.writer.take())
+            accounting.shape_of(trip.translation.turn)
+            trip.step(trip.translation.fail, failures.disconnected())
+            assert trip.response()["error"]["type"] == "upstream_disconnected"
 
 
 @given(st.data())

@@ -1,4 +1,4 @@
-"""Requests through the server's own responder, ledger and telemetry. Only the sockets and processes are left out."""
+"""Requests through the server's own code, ledger and telemetry. Only the sockets and processes are left out."""
 
 import asyncio
 import contextlib
@@ -12,18 +12,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from server.web.admission import Load
-from server.web.caller import Caller
-from server.web.responses import Responder
+from server.web import inference
+from server.web.connection import Connection
 from tests.harness.items import result_of, user
+from tests.harness.trip import events_in, messages_in
 from tests.properties.answers import TOOLS, Answer, Use, any_answers, troubles
 from tests.properties.conversations import texts
 from tests.properties.damage import damaged, damaged_frames, json_in
 from tests.properties.http_upstreams import HttpUpstream
-from tests.properties.routes import CONFIGURATION, HEADERS, body_of, events_in, on_routes
+from tests.properties.routes import CONFIGURATION, HEADERS, body_of, on_routes
 from tests.standins.script import Call, Say, Stop, Think, Trouble
-from translate.callers.responses.overflows import Overflows
+from translate.callers.admission import Load
+from translate.callers.responses.caller import ResponsesCaller
 from translate.core.failures import Code
+from translate.upstreams.sessions import refusals
 from transport.drivers import Upstreams
 from transport.host.home import Home
 from transport.registry import Registry
@@ -40,7 +42,7 @@ CODES = [
 
 
 class Server(Upstreams):
-    """It is its own driver. `speak` is given the upstream's request, and returns its frames or raises a Failure."""
+    """It is its own driver. `speak` is given the upstream's request, and returns its status and frames."""
 
     def __init__(self, folder):
         (folder / "gateway.toml").write_text(CONFIGURATION)
@@ -51,10 +53,23 @@ class Server(Upstreams):
     def driver(self, provider):
         return self
 
-    async def run(self, turn, provider, sink):
-        upstream = self._variant.upstream(turn, self._variant.flavour, self._token)
-        for _ in upstream.read(self._speak(upstream), sink.reply):
+    async def run(self, provider, sink):
+        translation = sink.translation
+        upstream = self._variant.upstream(translation, self._variant.flavour, self._token)
+        status, frames = self._speak(upstream)
+        if isinstance(upstream, HttpUpstream):
+            translation.receive_head(status, {})
+            receive, messages = translation.receive_data, frames
+        else:
+            receive, messages = translation.listen(upstream.new_reader()), messages_in(upstream.new_framing(), frames)
+        for message in messages:
+            receive(message)
             await sink.flush()
+            if translation.ended:
+                return
+        if not isinstance(upstream, HttpUpstream):
+            raise refusals.died("scripted")
+        translation.receive_end()
 
     def post(self, variant, body, speak, token="the-token"):
         """Return the status, headers and body of the response."""
@@ -66,8 +81,8 @@ class Server(Upstreams):
             sent.append(message)
 
         scope = {"headers": [(name.encode(), value.encode()) for name, value in HEADERS.items()]}
-        responder = Responder(Caller(scope, incoming.get, send), self.registry, self, Overflows())
-        self.runner.run(responder.serve(Load()))
+        connection = Connection(scope, incoming.get, send)
+        self.runner.run(inference.serve(ResponsesCaller(HEADERS), connection, self.registry, self, Load()))
         return sent[0]["status"], sent[0]["headers"], b"".join(message["body"] for message in sent[1:])
 
     def records(self):
@@ -88,7 +103,7 @@ def server(tmp_path):
 
 
 def saying(answer):
-    return lambda upstream: upstream.frames(answer.script(upstream.offered()), 1)
+    return lambda upstream: (200, upstream.frames(answer.script(upstream.offered()), 1))
 
 
 def without_ids_and_times(response):
@@ -152,9 +167,9 @@ def _leaking(data, marker, *, may_call):
     def speak(upstream):
         if how == "by status" and isinstance(upstream, HttpUpstream):
             error = upstream.error(data.draw(st.sampled_from(Trouble)), prose)
-            raise upstream.refusal(error.status, planted(json.dumps(error.body).encode()))
-        frames = saying(answer)(upstream)
+            return error.status, [planted(json.dumps(error.body).encode())]
+        _, frames = saying(answer)(upstream)
         frames = [upstream.framed(planted(found)) if (found := json_in(frame)) else frame for frame in frames]
-        return data.draw(damaged_frames(frames, upstream)) if how == "damaged" else frames
+        return 200, data.draw(damaged_frames(frames, upstream)) if how == "damaged" else frames
 
     return speak

@@ -30,7 +30,7 @@ def test_any_cut_into_chunks_gives_the_same_events(variants, data):
     stream = data.draw(st.just(stream) | st.just(stream) | spliced(stream))
 
     assert cut.receive(data.draw(chunkings(stream))) == whole.receive([stream])
-    assert cut.reply.usage == whole.reply.usage
+    assert cut.record == whole.record
 
 
 @on_routes()
@@ -65,5 +65,5 @@ def test_any_damage_to_a_stream_ends_in_one_terminal_event_and_only_valid_calls(
     for call in calls_in(output_of(events)):
         assert (call["type"], call["name"]) in {("function_call", "get_weather"), ("custom_tool_call", "apply_patch")}
         assert call["call_id"] and isinstance(json.loads(call.get("arguments", "{}")), dict)
-    usage = trip.reply.usage
+    usage = trip.record
     assert all(0 <= count <= LARGEST_COUNT for count in (usage.input_tokens, usage.cached_tokens, usage.output_tokens))

@@ -10,7 +10,7 @@ from tests.properties import conversations
 from tests.properties.answers import Answer, Use, any_answers, labelled_tools, whole_answers
 from tests.properties.routes import BY_NAME, VARIANTS, Trip, calls_in, on_routes, output_of
 from tests.standins.script import Call, Redacted, Say, Think
-from translate.upstreams.sessions.continuation import Step, held_after, next_step, seed
+from translate.upstreams.sessions.continuation import Step, history_after, next_step, seed
 
 QUESTION = {"input": [user("Go")], "reasoning": {"summary": "auto"}}
 CHAT_ORDER = {Think: 0, Redacted: 0, Say: 1, Use: 2}
@@ -76,11 +76,11 @@ def test_what_we_emit_continues_a_live_session_with_only_the_tail(data):
     answer = data.draw(whole_answers(tools))
     for variant in (BY_NAME["claude"], BY_NAME["copilot"]):
         trip = Trip(variant, request)
-        output, script = output_of(trip.receive(trip.frames(answer))), trip.upstream.script
-        held = held_after(script, seed(script), trip.reply.said, interrupted=False)
+        output, first = output_of(trip.receive(trip.frames(answer))), trip.upstream.request
+        history = history_after(first, seed(first), trip.translation.delivered, interrupted=False)
 
-        later = Trip(variant, answered(request, output)).upstream.script
-        step = next_step(held, later)
+        later = Trip(variant, answered(request, output)).upstream.request
+        step = next_step(history, later)
 
         assert isinstance(step, Step), variant
         assert [result.call_id for result in step.results] == [call["call_id"] for call in calls_in(output)]

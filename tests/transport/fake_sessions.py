@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from translate.core.conversation import Call, Message, Result
 from translate.upstreams.sessions import refusals
-from translate.upstreams.sessions.request import Script
+from translate.upstreams.sessions.request import SessionRequest
 
 _numbers = itertools.count(1)
 
@@ -37,13 +37,13 @@ def without_answers(items):
 
 @dataclass(eq=False)
 class Request:
-    """It is also its own sink and reply."""
+    """It is also its own sink and translation."""
 
-    script: Script
+    prepared: SessionRequest
     made_at: float
     task: asyncio.Task | None = None
     sessions: list = field(default_factory=list)
-    said: list = field(default_factory=list)
+    delivered: list = field(default_factory=list)
     failure: Exception | None = None
     session_reason: str | None = None
     ended: bool = False
@@ -51,15 +51,15 @@ class Request:
     was_blocked: bool = False
 
     @property
-    def reply(self):
+    def translation(self):
         return self
 
     @property
     def thread(self):
-        return self.script.live_thread
+        return self.prepared.live_thread
 
     def fail(self, failure):
-        """As with the real reply, one that has ended stays as it is."""
+        """As with the real translation, one that has ended stays as it is."""
         if not self.ended:
             self.failure, self.ended = failure, True
 
@@ -99,22 +99,22 @@ class FakeSession:
             if self.is_waiting_in(activity):
                 self.waits[activity].set_result(outcome)
 
-    async def answer(self, script, step, sink):
+    async def answer(self, prepared, step, sink):
         self._require(self.is_alive and self.may_go_on and not self.is_closing, "an ended session got a request")
         self._require(not {"answer", "interrupt"} & set(self.waits), "a session got two requests at once")
-        self._require(script.live_thread == self.thread, "a session got another thread's request")
+        self._require(prepared.live_thread == self.thread, "a session got another thread's request")
         self._require((step.earlier is None) == (self.request is None), "only a new session gets a seed")
-        self.holds += without_answers([*step.results, *(script.items[index] for index in step.inputs)])
-        self._require(self.holds == without_answers(script.items), "the model does not read the history once")
+        self.holds += without_answers([*step.results, *(prepared.items[index] for index in step.inputs)])
+        self._require(self.holds == without_answers(prepared.items), "the model does not read the history once")
         self.request, self.may_go_on = sink, False
         sink.sessions.append(self)
-        sink.said.append(message("assistant"))
+        sink.delivered.append(message("assistant"))
         outcome = await self._wait("answer")
         if outcome == "failure":
             raise refusals.died("fake")
         if outcome == "call":
-            sink.said.append(Call(f"call_{next(_numbers)}", "look", "{}"))
-            self.holds.append(sink.said[-1])
+            sink.delivered.append(Call(f"call_{next(_numbers)}", "look", "{}"))
+            self.holds.append(sink.delivered[-1])
         sink.ended = True
         self.may_go_on = outcome != "last words" and self.thread is not None
         return outcome != "last words"

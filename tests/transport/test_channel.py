@@ -7,12 +7,14 @@ from types import SimpleNamespace
 import pytest
 
 from server.web import channel
-from server.web.caller import Caller
+from server.web.connection import Connection
+from tests.harness.trip import Trip
 from tests.transport.fake_sessions import SteppedLoop
-from translate import pipeline
-from translate.core.config import Config
+from translate.core.config import AnthropicApi, Config
 from translate.core.events import Finished, TextDelta
-from translate.wire import responses as wire
+from translate.stages.route import ModelIndex
+
+INDEX = ModelIndex(Config(providers={"api": AnthropicApi()}), {})
 
 
 class Watch:
@@ -21,9 +23,10 @@ class Watch:
     def __init__(self, loop):
         self.loop, self.sent = loop, b""
         self.from_caller, self.from_upstream = asyncio.Queue(), asyncio.Queue()
-        self.reply = pipeline.begin_reply(wire.Request("api/model"), "0", loop.time)
-        caller = Caller({"headers": []}, self.from_caller.get, self._send)
-        self.channel = channel.Channel(self.reply, caller, streams=True, headers={})
+        self.translation = Trip(INDEX, b'{"model": "api/model", "input": "Go", "stream": true}').translation
+        self._receive = self.translation.listen(SimpleNamespace(read=lambda event: [event]))
+        connection = Connection({"headers": []}, self.from_caller.get, self._send)
+        self.channel = channel.Channel(self.translation, connection)
         self.task = loop.create_task(self.channel.supervise(self._infer(), Config()))
         self.hear(TextDelta("Hello"))
 
@@ -47,7 +50,7 @@ class Watch:
 
     async def _infer(self):
         while event := await self.from_upstream.get():
-            self.reply.accept([event])
+            self._receive(event)
             await self.channel.flush()
 
     async def _send(self, message):
@@ -74,8 +77,8 @@ def test_a_heartbeat_goes_out_after_every_15_seconds_of_silence(watch):
 def test_ten_minutes_of_silence_count_from_the_upstreams_last_word(watch):
     watch.at(599).hear(TextDelta("More"))
 
-    assert not watch.at(1198).reply.ended
-    assert watch.at(1199).reply.failure.code == "upstream_timeout"
+    assert not watch.at(1198).translation.ended
+    assert watch.at(1199).translation.failure.code == "upstream_timeout"
 
 
 def test_a_hang_up_after_the_terminal_event_lets_the_driver_finish(watch):

@@ -18,7 +18,7 @@ from translate.core.conversation import Call, Conversation, Result
 from translate.core.failures import Code
 from translate.core.models import ModelInfo
 from translate.core.turn import Target, Thread, Turn
-from translate.upstreams.sessions.request import write_script
+from translate.upstreams.sessions.request import build_request
 from transport.upstreams.sessions.pool import GRACE_SECONDS, Pool
 
 SEATS, PARK_SECONDS, TOOL_WAIT_SECONDS = 2, 600, 1800
@@ -50,16 +50,16 @@ class Chat:
         self.window += kind == "window_changed"
         self.model += "+" * (kind == "fingerprint_changed")
 
-    def go_on_from(self, script, heard):
-        self.history = [*script.items, *heard]
-        self.window, self.model = int(script.turn.thread.window), script.turn.target.model
+    def go_on_from(self, prepared, heard):
+        self.history = [*prepared.items, *heard]
+        self.window, self.model = int(prepared.turn.thread.compaction_number), prepared.turn.target.model
 
-    def script(self, thread, kind):
+    def prepared(self, thread, kind):
         last = self.history[-1]
         items = [*self.history, Result(last.call_id, ("Seen.",)) if isinstance(last, Call) else message("user")]
         target = Target("plan", PROVIDER, self.model, ModelInfo())
-        turn = Turn(Conversation(items), target, Thread(thread, kind=kind, window=str(self.window)))
-        return write_script(turn, PROVIDER, prefix="", fixed=None, fits_tool_channel=lambda result: True)
+        turn = Turn(Conversation(items), target, Thread(thread, kind=kind, compaction_number=str(self.window)))
+        return build_request(turn, PROVIDER, prefix="", fixed=None, fits_tool_channel=lambda result: True)
 
 
 class LiveSessions(RuleBasedStateMachine):
@@ -116,7 +116,7 @@ class LiveSessions(RuleBasedStateMachine):
         if has_timed_out and not request.is_cancelled:
             request.fail(TimeoutError())
         if request.thread and request.sessions:
-            self.chats[request.thread].go_on_from(request.script, heard=[])
+            self.chats[request.thread].go_on_from(request.prepared, heard=[])
         request.is_cancelled = True
         request.task.cancel()
         self.run(turns)
@@ -178,13 +178,13 @@ class LiveSessions(RuleBasedStateMachine):
             self.loop.close()
 
     def send(self, thread, kind):
-        request = Request(self.chats[thread].script(thread, kind), self.loop.now)
+        request = Request(self.chats[thread].prepared(thread, kind), self.loop.now)
 
         def new_session():
             self.sessions.append(FakeSession(request.thread, self.faults))
             return self.sessions[-1]
 
-        request.task = self.loop.create_task(self.pool.serve(request.script, new_session, request))
+        request.task = self.loop.create_task(self.pool.serve(request.prepared, new_session, request))
         self.requests.append(request)
         self.in_step.discard(request.thread)
         return request
@@ -239,7 +239,7 @@ class LiveSessions(RuleBasedStateMachine):
             return
         assert not request.is_cancelled, "a cancellation was lost"
         if request.thread:
-            self.chats[request.thread].go_on_from(request.script, request.said)
+            self.chats[request.thread].go_on_from(request.prepared, request.delivered)
             if request.sessions[0].request is request:
                 self.in_step.add(request.thread)
 

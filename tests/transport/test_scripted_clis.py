@@ -10,15 +10,14 @@ from unittest import mock
 import pytest
 
 from tests.harness.programs import PATIENCE_SECONDS
-from translate import pipeline
-from translate.core.config import ClaudeSessions, ClaudeSubscription, CopilotSubscription
-from translate.core.conversation import Conversation, Message, Options
+from tests.harness.trip import Trip
+from translate.core import jsontext
+from translate.core.config import ClaudeSessions, ClaudeSubscription, Config, CopilotSubscription
+from translate.core.conversation import Options
 from translate.core.failures import Failure
-from translate.core.models import ModelInfo
-from translate.core.turn import Target, Thread, Turn
-from translate.upstreams.claude import lines, prompt
+from translate.stages.route import ModelIndex
+from translate.upstreams.claude import lines
 from translate.upstreams.sessions.continuation import Step, seed
-from translate.wire import responses as wire
 from transport.host.home import Home
 from transport.upstreams.claude import session as claude_session
 from transport.upstreams.claude.driver import ClaudeDriver
@@ -135,21 +134,18 @@ def go_on(home):
     (home.state_folder / "go-on").touch()
 
 
-def script_for(provider, effort="low"):
-    conversation = Conversation([Message("user", ("Hello",))], options=Options(effort=effort))
-    turn = Turn(conversation, Target("plan", provider, "quick", ModelInfo()), Thread("chat"))
-    return prompt.script_of(turn, provider)
-
-
-def new_sink():
-    return SimpleNamespace(reply=pipeline.begin_reply(wire.Request("quick"), "0", lambda: 0), flush=mock.AsyncMock())
+async def ask(session, provider, effort="low", step=None):
+    body = jsontext.encode({"model": "plan/quick", "input": "Hello", "reasoning": {"effort": effort}})
+    trip = Trip(ModelIndex(Config(providers={"plan": provider}), {}), body, {"thread-id": "chat"})
+    request, sink = trip.render_session(), SimpleNamespace(translation=trip.translation, flush=mock.AsyncMock())
+    await session.answer(request, step or seed(request), sink)
 
 
 @contextlib.asynccontextmanager
 async def answered(home, provider, observe=lambda line: None):
-    session, script = claude_session.ClaudeSession(home, observe), script_for(provider)
+    session = claude_session.ClaudeSession(home, observe)
     try:
-        await session.answer(script, seed(script), new_sink())
+        await ask(session, provider)
         yield session
     finally:
         await session.close()
@@ -178,11 +174,11 @@ def test_a_one_shot_cli_is_read_on_after_its_answer_for_the_limits_and_the_windo
     monkeypatch.setattr(claude_session, "LINGER_SECONDS", NEVER)
     limits, seen = {"type": "rate_limit_event", "rate_limit_info": {}}, []
 
-    async def ask():
+    async def ask_once():
         async with answered(home, claude(home, MESSAGE, [limits, RESULT], mode="oneshot"), seen.append):
             go_on(home)
 
-    run(ask())
+    run(ask_once())
 
     assert list(map(type, seen[-2:])) == [lines.RateLimit, lines.TurnResult]
 
@@ -207,7 +203,7 @@ def test_a_setting_that_the_cli_declines_is_a_final_refusal(home):
 
     async def think_harder():
         async with answered(home, provider) as session:
-            await session.answer(script_for(provider, "high"), Step([0], [], Options(effort="low"), []), new_sink())
+            await ask(session, provider, "high", Step([0], [], Options(effort="low"), []))
 
     with pytest.raises(Failure, match="did not take the input") as raised:
         run(think_harder())

@@ -28,7 +28,7 @@ def test_models_are_discovered_again_after_six_hours(new_gateway, tmp_path, monk
                 models.start_due_discoveries()
                 while models.discovering:
                     await asyncio.sleep(0.01)
-                listed += models.directory.listed
+                listed += models.index.listed
             return listed
 
     with ChatStandIn() as chat:
@@ -50,7 +50,7 @@ def test_a_request_waits_for_the_first_discovery_at_each_new_address(new_gateway
             for server in servers:
                 gateway.configure({"providers": {"local": chat_provider(server, tmp_path)}})
                 models.reload()
-                windows.append((await models.resolve(CHAT_MODEL)).info.context_window)
+                windows.append((await models.index_for(CHAT_MODEL)).resolve(CHAT_MODEL).info.context_window)
             await models.close()
             return windows
 

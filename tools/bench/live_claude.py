@@ -20,12 +20,8 @@ from tests.harness.programs import clean_environment, kill_group
 from tests.standins.claude_plan import OPUS, ClaudePlanStandIn, process_of
 from tests.standins.script import Call, Reply, Stall
 from tools.bench import rounds
-from translate import pipeline
-from translate.callers.responses.decode import decode_request
 from translate.core.config import ClaudeSubscription
 from translate.core.conversation import Result
-from translate.core.models import ModelInfo
-from translate.core.turn import Target, Thread
 from translate.upstreams.claude import handshake, launch, lines, prompt
 from translate.upstreams.claude.tool_server import ToolServer
 from translate.upstreams.sessions.continuation import seed
@@ -40,17 +36,15 @@ class BareSession:
 
     def __init__(self, cli, folder, first_request, thread_id):
         provider = ClaudeSubscription()
-        target = Target("claude", provider, OPUS, ModelInfo())
-        turn = pipeline.prepare(decode_request(first_request), target, Thread(thread_id), b"")
-        script = prompt.script_of(turn, provider)
-        (folder / "system-prompt").write_text(script.system)
-        command = [cli.command, *launch.arguments(script, str(folder / "system-prompt"))]
-        env = launch.environment(clean_environment(folder / "home", ""), provider, script)
+        prepared = rounds.session_request(first_request, provider, {"thread-id": thread_id} if thread_id else {})
+        (folder / "system-prompt").write_text(prepared.system)
+        command = [cli.command, *launch.arguments(prepared, str(folder / "system-prompt"))]
+        env = launch.environment(clean_environment(folder / "home", ""), provider, prepared)
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         self._process = subprocess.Popen(command, env=env, cwd=folder, start_new_session=True, **pipes)
-        self._tools = ToolServer(script.toolbox.functions)
+        self._tools = ToolServer(prepared.toolbox.functions)
         self._open_call = None
-        question = lines.user(prompt.content(script, seed(script)), str(uuid.uuid4()))
+        question = lines.user(prompt.content(prepared, seed(prepared)), str(uuid.uuid4()))
         self._next_input = lines.control_request("start", handshake.INITIALIZE) + question
 
     def read_message(self):

@@ -21,11 +21,7 @@ from tests.harness.programs import clean_environment, kill_group
 from tests.standins.copilot import GPT, CopilotStandIn
 from tests.standins.script import Call, Reply
 from tools.bench import rounds
-from translate import pipeline
-from translate.callers.responses.decode import decode_request
 from translate.core.config import CopilotSubscription
-from translate.core.models import ModelInfo
-from translate.core.turn import Target, Thread
 from translate.upstreams.copilot import handshake, launch, prompt, rpc
 from translate.upstreams.sessions.continuation import seed
 
@@ -44,18 +40,18 @@ class BareSession:
         self._folder = folder
         self._id = str(uuid.uuid4())
         self._numbers = itertools.count(1)
-        self._script = script_of(first_request)
+        self._prepared = rounds.session_request(first_request, CopilotSubscription(), {})
         self._next_input = None
 
     def open(self):
-        opening = launch.open_session(self._script, self._id, str(self._folder / "config"), str(self._folder))
+        opening = launch.open_session(self._prepared, self._id, str(self._folder / "config"), str(self._folder))
         for request in (handshake.CONNECT, *opening):
             number = self._send(request)
             while (reply := json.loads(self._read())).get("id") != number:
                 pass
             if "error" in reply:
                 raise RuntimeError(f"{request.method} failed: {reply['error']}")
-        ((self._next_input,),) = prompt.delivery(self._script, seed(self._script), self._id, {}).stages
+        ((self._next_input,),) = prompt.delivery(self._prepared, seed(self._prepared), self._id, {}).stages
 
     def tool_round(self):
         """Time the CLI from its input to the next call that it asks the host to run."""
@@ -86,12 +82,6 @@ class BareSession:
         output = self._process.stdout
         header, _ = output.readline(), output.readline()
         return output.read(int(header.partition(b":")[2]))
-
-
-def script_of(body):
-    provider = CopilotSubscription()
-    target = Target("copilot", provider, GPT, ModelInfo())
-    return prompt.script_of(pipeline.prepare(decode_request(body), target, Thread(), body), provider)
 
 
 def measure(folder, program, pairs):

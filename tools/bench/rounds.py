@@ -12,6 +12,10 @@ import time
 import uuid
 from dataclasses import dataclass
 
+from tests.harness.trip import Trip
+from translate.core.config import Config
+from translate.stages.route import ModelIndex
+
 INSTRUCTIONS = "Work carefully, and explain what you changed. " * 520  # 24 KB, like Codex's own prompt
 QUESTION = "Find the fault."
 TOOL_RESULT = "a line of a source file, as a command prints it\n" * 40
@@ -116,3 +120,9 @@ def compare(bare, through_gateway, *, pairs, warm_up, pause=0.02):
 def describe_machine():
     system = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
     print(f"{system}, Python {platform.python_version()}, load {os.getloadavg()[0]:.1f}")
+
+
+def session_request(body, provider, headers):
+    """Return what the gateway would give a CLI for this request, so that the bare CLI gets the same."""
+    provider_id = json.loads(body)["model"].partition("/")[0]
+    return Trip(ModelIndex(Config(providers={provider_id: provider}), {}), body, headers).render_session()

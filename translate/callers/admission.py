@@ -1,19 +1,74 @@
-"""Compressed request bodies, expanded no further than the size limit."""
+"""Which requests are let in. A flood or an oversized body is refused, so that it cannot fill the memory."""
 
 import gzip
 import io
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import zstandard
+from msgspec import Struct
 
+from translate.core import failures
 from translate.core.failures import quoted, unreadable
 
+MAX_BODY_BYTES = 64 * 1024 * 1024
+MAX_BYTES_IN_PROGRESS = 192 * 1024 * 1024  # A request takes about four times its size while it runs.
 _STEP = 1024 * 1024
 
 
+class Load(Struct):
+    """What is in progress in the whole server."""
+
+    requests: int = 0
+    bytes: int = 0
+
+
+class Admission:
+    """One request's share of the load, for the length of a `with` block. It collects the body within the limits."""
+
+    def __init__(self, load: Load, max_requests: int, headers: Mapping[str, str]) -> None:
+        self._load = load
+        self._max_requests = max_requests
+        self._headers = headers
+        self._body = bytearray()
+        self._counted_bytes = 0
+
+    def __enter__(self) -> "Admission":
+        if self._load.requests >= self._max_requests:
+            raise failures.busy()
+        if int(self._headers.get("content-length", 0)) > MAX_BODY_BYTES:
+            raise failures.too_large()
+        self._load.requests += 1
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._load.requests -= 1
+        self._load.bytes -= self._counted_bytes
+
+    def add(self, piece: bytes) -> None:
+        if len(self._body) + len(piece) > MAX_BODY_BYTES:
+            raise failures.too_large()
+        if self._load.bytes + len(piece) > MAX_BYTES_IN_PROGRESS:
+            raise failures.busy()
+        self._counted_bytes += len(piece)
+        self._load.bytes += len(piece)
+        self._body += piece
+
+    def take_body(self) -> bytearray:
+        """Return the whole body, expanded if it came compressed, and keep no copy of it."""
+        encoding = self._headers.get("content-encoding", "identity").strip().lower()
+        if encoding not in ("identity", ""):
+            for piece in expand(self._take(), encoding):
+                self.add(piece)
+        return self._take()
+
+    def _take(self) -> bytearray:
+        body, self._body = self._body, bytearray()
+        return body
+
+
 def expand(body: bytes | bytearray, encoding: str) -> Iterator[bytes]:
-    """Yield the content piece by piece, so that the caller can stop at its limit."""
+    """Yield the content piece by piece, so that expanding can stop at the size limit."""
     if encoding not in ("gzip", "zstd"):
         raise unreadable(f"has the encoding {quoted(encoding)}; use gzip, zstd or none")
     source = io.BytesIO(body)

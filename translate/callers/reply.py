@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from translate.callers.calls import CallChecker
-from translate.callers.responses.writer import Writer
+from translate.callers.protocol import Writer
 from translate.core.conversation import Call, Conversation, Message
 from translate.core.events import (
     CallMade,
@@ -31,25 +31,25 @@ _FENCED = re.compile(r"\s*```[a-zA-Z]*\n(.*)```\s*", re.DOTALL)
 
 
 class Reply:
-    """`said` is what the caller has been given whole. After the end, further events only update the usage."""
+    """Turns upstream events into the caller's answer. Events that come after its end are ignored."""
 
     def __init__(self, writer: Writer, clock: Callable[[], float]) -> None:
         self.writer = writer
-        self.usage = Usage()
-        self.said: list[Message | Call] = []
+        self.delivered: list[Message | Call] = []  # What the caller has been given whole.
         self.finished: Finished | None = None
         self.failure: Failure | None = None
         self.ended = False
         self._clock = clock
-        self._held: list[Event] = []
+        self._usage = Usage()
+        self._waiting: list[Event] = []
         self._fenced_text: list[str] | None = None
         self.expect(Conversation([]), None)
 
-    def expect(self, conversation: Conversation, toolbox: Toolbox | None, *, worded_format: bool = False) -> None:
+    def expect(self, conversation: Conversation, toolbox: Toolbox | None, *, prompted_json: bool = False) -> None:
         """Say what was asked of the upstream, before its first event."""
         self._checker = CallChecker(conversation, toolbox)
         self._hides_reasoning = conversation.options.summary == "none"
-        self._fenced_text = [] if worded_format else None
+        self._fenced_text = [] if prompted_json else None
 
     def accept(self, events: Iterable[Event]) -> None:
         """Raises the Failure that the events amount to, if any. Pass it to `fail`."""
@@ -57,7 +57,7 @@ class Reply:
             if isinstance(event, TextDelta) and self.writer.open_type == "message" and self._streams_text:
                 self.writer.delta(event.text)
             elif isinstance(event, Usage):
-                self.usage = event
+                self._usage = event
             elif not self.ended:
                 self._accept(event)
 
@@ -82,26 +82,26 @@ class Reply:
             self._release(is_last=True)
             self._close_item()
             self.finished, self.ended = event, True
-            self.writer.complete(event, self.usage, int(self._clock()))
+            self.writer.complete(event, self._usage, int(self._clock()))
         elif isinstance(event, TextStart | TextDelta):
             self._release(is_last=False)
             self._write(event)
-        elif self._held or isinstance(event, CallMade):
+        elif self._waiting or isinstance(event, CallMade):
             self._close_item()
-            self._held.append(event)
+            self._waiting.append(event)
         else:
             self._write(event)
 
     def _release(self, *, is_last: bool) -> None:
         """All held calls are checked before any is written."""
-        held, self._held = self._held, []
+        held, self._waiting = self._waiting, []
         calls = [self._checker.check(event) for event in held if isinstance(event, CallMade)]
         if is_last:
             self._checker.finish()
         for event in held:
             if isinstance(event, CallMade):
                 self._close_item()
-                self.said.append(calls[0])
+                self.delivered.append(calls[0])
                 self.writer.call(calls.pop(0), event.fields)
             else:
                 self._write(event)
@@ -151,7 +151,7 @@ class Reply:
         if self._fenced_text:
             self.writer.delta(_without_fence("".join(self._fenced_text)))
             self._fenced_text = []
-        self.said.append(Message("assistant", (self.writer.close_message(end.fields, end.annotations),)))
+        self.delivered.append(Message("assistant", (self.writer.close_message(end.fields, end.annotations),)))
 
 
 def _without_fence(text: str) -> str:

@@ -17,7 +17,7 @@ from translate.records import amounts
 from translate.records.accounting import Record
 from translate.records.status import ProviderStatus, Status
 from translate.records.usage import failure_counts
-from translate.stages.route import Directory
+from translate.stages.route import ModelIndex
 
 # Each CLI's npm package, and the version that the tests run.
 TESTED = {
@@ -63,12 +63,12 @@ class Finding(Struct, frozen=True):
     fix: str = ""
 
 
-def configuration(directory: Directory, place: str) -> Iterator[Finding]:
-    config = directory.config
+def configuration(index: ModelIndex, place: str) -> Iterator[Finding]:
+    config = index.config
     yield Finding("ok", "settings", place)
     names = {"defaultModel": config.default_model} | {f"aliases.{quoted(alias)}": alias for alias in config.aliases}
     for key, name in names.items():
-        if name and directory.find(name) is None:
+        if name and index.find(name) is None:
             text = f"{key}: no provider serves {quoted(config.aliases.get(name, name))}."
             yield Finding("problem", "settings", text, "Set it to a name from `gateway models`.")
 
@@ -116,8 +116,8 @@ def providers(here: Sequence[ProviderStatus], status: Status | None) -> Iterator
         yield Finding("problem", "models", "No provider offers a model.", "Add one with `gateway add`.")
 
 
-def service_keys(directory: Directory, environ: Mapping[str, str]) -> Iterator[Finding]:
-    for note in service.left_behind(directory.config, environ):
+def service_keys(index: ModelIndex, environ: Mapping[str, str]) -> Iterator[Finding]:
+    for note in service.left_behind(index.config, environ):
         yield Finding("warning", "service", *note)
 
 
@@ -140,28 +140,28 @@ def catalog(offered: Sequence[str], accepted: Sequence[str]) -> Finding:
     return Finding("problem", "catalog", "This Codex refuses the list of models, so /model would be empty.", fix)
 
 
-def codex_config(settings: Json, provider: Json, directory: Directory, environ: Mapping[str, str]) -> Iterator[Finding]:
+def codex_config(settings: Json, provider: Json, index: ModelIndex, environ: Mapping[str, str]) -> Iterator[Finding]:
     """`provider` is the table that a set-up would write now."""
     if codex_setup.uses_gateway(settings):
         written, again = codex_setup.our_provider(settings) or {}, "Run `gateway setup codex` again."
         if any(written.get(key) != provider[key] for key in ("base_url", "model_catalog_url", "auth")):
             yield Finding("problem", "set-up", "Codex's config.toml names another port or installation.", again)
-        elif (model := settings.get("model")) and directory.find(str(model)) is None:
+        elif (model := settings.get("model")) and index.find(str(model)) is None:
             yield Finding("problem", "set-up", f"No provider serves Codex's model, {quoted(model)}.", again)
         else:
             yield Finding("ok", "set-up", "plain `codex` uses the gateway")
     for obstacle in codex_settings.obstacles(settings, environ):
         yield Finding("warning", "set-up", *obstacle)
     for name in codex_settings.side_models(settings):
-        if directory.find(name) is None:
+        if index.find(name) is None:
             fix = f"Point it at one of your models under [aliases] in gateway.toml: {quoted(name)} = 'PROVIDER/MODEL'"
             yield Finding("warning", "aliases", f"Codex will ask for {quoted(name)}, which no provider serves.", fix)
 
 
-def windows(directory: Directory) -> Iterator[Finding]:
+def windows(index: ModelIndex) -> Iterator[Finding]:
     """A hosted catalog has small models that nobody picks, so only servers that the user runs are checked."""
     worst: dict[str, Target] = {}
-    for target in directory.listed.values():
+    for target in index.listed.values():
         window = target.info.context_window
         is_small = window < SMALL_WINDOW if window else _dialect(target) == "ollama"
         if is_small and _dialect(target) in _WINDOW_FIXES:

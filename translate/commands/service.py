@@ -3,8 +3,9 @@
 import plistlib
 from collections.abc import Iterator, Mapping, Sequence
 
-from translate.core.config import Config, CopilotSubscription, KeyedProvider
+from translate.core.config import CliProvider, Config, KeyedProvider
 from translate.core.failures import UserError, quoted
+from translate.profiles.routes import cli_of
 
 NAME = "responses-gateway"
 RESTART_SECONDS = 5
@@ -16,7 +17,6 @@ _CARRIED = (
     *("NO_PROXY", "no_proxy"),
 )
 _PROXIES = ("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy")
-_COPILOT_TOKENS = ("COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN")
 
 
 def environment(shell: Mapping[str, str]) -> dict[str, str]:
@@ -30,10 +30,11 @@ def left_behind(config: Config, shell: Mapping[str, str]) -> Iterator[tuple[str,
     for name, provider in config.providers.items():
         if isinstance(provider, KeyedProvider) and provider.api_key_env:
             yield _lost(provider.api_key_env), f"To store the key: gateway add {name}"
-        elif isinstance(provider, CopilotSubscription):
-            for token in _COPILOT_TOKENS:
+        elif isinstance(provider, CliProvider):
+            cli = cli_of(provider)
+            for token in cli.token_variables:
                 if shell.get(token) and token not in provider.env:
-                    yield _lost(token), f"If Copilot has no other login: gateway login {name}"
+                    yield _lost(token), f"If {cli.title} has no other login: gateway login {name}"
     if proxy := next((name for name in _PROXIES if "@" in shell.get(name, "")), None):
         yield _lost(proxy), "It holds a password, so add it to the service's file yourself."
 

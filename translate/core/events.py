@@ -1,12 +1,14 @@
 """What any upstream says, in one vocabulary. A reader raises a Failure instead of reporting one."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import force_setattr
 
 from translate.core.jsontext import Json
+
+M = TypeVar("M", contravariant=True)
 
 _LARGEST_COUNT = 10**12
 
@@ -96,15 +98,18 @@ Event = (
 )
 
 
-class Reader(Protocol):
-    """A state machine over one upstream answer."""
+class AnswerReader(Protocol[M]):
+    """A state machine over one upstream answer. It takes one message, and gives zero or more events."""
 
     @property
     def usage(self) -> Usage:
         """What the upstream has reported so far, which counts also when the request fails."""
 
-    def read(self, data: bytes) -> Sequence[Event]:
-        """Read the data of one server-sent event."""
+    def read(self, message: M, /) -> Sequence[Event]: ...
+
+
+class Reader(AnswerReader[bytes], Protocol):
+    """The reader of an HTTP route. Each message is the data of one server-sent event."""
 
     def end(self) -> Sequence[Event]:
-        """The stream ended before `Finished`."""
+        """Note that the stream has ended before `Finished`."""

@@ -8,6 +8,7 @@ quote prompts or keys, so it is only ever matched, never passed on.
 import enum
 import math
 import re
+from collections.abc import Callable
 
 import msgspec
 
@@ -80,6 +81,10 @@ class Failure(Exception):
         if self.code.final and self.code is not Code.CONTEXT_LENGTH_EXCEEDED:
             return "invalid_prompt"
         return self.code.value
+
+
+Verdict = Callable[[], Failure]
+"""Makes a failure. Tables hold these, because an exception must be new each time that it is raised."""
 
 
 class UserError(Exception):

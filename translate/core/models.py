@@ -5,12 +5,13 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from translate.core import failures
 from translate.core.config import DialectName, ModelMetadata
-from translate.core.failures import quoted
 from translate.core.jsontext import Json
 
 Thinking = Literal["adaptive", "budget", "none"]
+PRIORITY = "priority"
+"""The service tier that Codex calls Fast."""
+
 TEXT_ONLY: tuple[Literal["text", "image"], ...] = ("text",)
 WITH_IMAGES: tuple[Literal["text", "image"], ...] = ("text", "image")
 
@@ -47,16 +48,6 @@ class StoredListings(Struct, frozen=True):
 
     version: Literal[1]
     providers: dict[str, Listing]
-
-
-def checked_effort(effort: str | None, model: str, levels: tuple[str, ...] | None) -> str | None:
-    """Codex sends a configured effort unchecked, and upstreams refuse or silently change one that they lack."""
-    if effort is None or levels is None or effort in levels:
-        return effort
-    if not levels and effort == "none":
-        return None
-    offer = f"Pick one of {', '.join(levels)}" if levels else "It takes none: pick the model again"
-    raise failures.invalid(f"{quoted(model)} has no reasoning effort {quoted(effort)}. {offer} in /model.")
 
 
 def positive(value: object) -> int | None:

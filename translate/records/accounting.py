@@ -3,7 +3,7 @@
 import zlib
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 from msgspec.structs import astuple
 
 from translate.core import jsontext
@@ -44,7 +44,7 @@ class Shape(Struct, frozen=True):
     """A request in hashes: enough to tell where the next one departs from it."""
 
     model: str
-    window: str | None
+    compaction_number: str | None = field(name="window")
     effort: str | None
     tools: int
     system: int
@@ -67,7 +67,7 @@ def shape_of(turn: Turn) -> Shape | None:
     system, items = split_system_prompt(conversation)
     return Shape(
         model=turn.target.slug,
-        window=turn.thread.window,
+        compaction_number=turn.thread.compaction_number,
         effort=conversation.options.effort,
         tools=_checksum([(tool.namespace, tool.declaration) for tool in conversation.tools.values()]),
         system=_checksum(system),
@@ -87,7 +87,7 @@ def explain_miss(previous: Previous, shape: Shape, record: Record) -> tuple[str 
 def _change(before: Shape, now: Shape, kind: str) -> str | None:
     changes = {
         "model": before.model != now.model,
-        "compaction": kind == "compaction" or before.window != now.window,
+        "compaction": kind == "compaction" or before.compaction_number != now.compaction_number,
         "tools": before.tools != now.tools,
         "system prompt": before.system != now.system,
     }

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 
 from msgspec import Struct
 
-from translate.stages.route import Directory
+from translate.stages.route import ModelIndex
 
 
 class ProviderStatus(Struct, frozen=True):
@@ -41,11 +41,9 @@ class Status(Struct, frozen=True, kw_only=True):
     sessions: list[SessionStatus]
 
 
-def provider_statuses(
-    directory: Directory, problems: Mapping[str, str], guessed: Collection[str]
-) -> list[ProviderStatus]:
-    counts = collections.Counter(target.provider_id for target in directory.listed.values())
+def provider_statuses(index: ModelIndex, problems: Mapping[str, str], guessed: Collection[str]) -> list[ProviderStatus]:
+    counts = collections.Counter(target.provider_id for target in index.listed.values())
     return [
         ProviderStatus(name, provider.route, counts[name], problems.get(name), name in guessed)
-        for name, provider in directory.config.providers.items()
+        for name, provider in index.config.providers.items()
     ]

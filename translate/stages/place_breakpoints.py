@@ -1,24 +1,48 @@
-"""Cache markers: on the last tool, the last system block, and the tails of the last two messages."""
+"""The fifth stage: the markers that tell an upstream which part of a prompt to cache."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import TypeVar
 
 from msgspec.structs import replace
 
+from translate.core import conversation
+from translate.core.conversation import Item, Result, images_of
+from translate.core.jsontext import Json
 from translate.wire.anthropic import Markable, Message, Prompt, ToolResult, ToolUse
 
 T = TypeVar("T")
 
 MARKER = {"type": "ephemeral"}
+HOUR_MARKER = {"type": "ephemeral", "ttl": "1h"}
 LOOK_BACK_POSITIONS = 20  # A block is one position, and so is a run of calls or of results.
 
 
 def place_breakpoints(prompt: Prompt) -> Prompt:
+    """Mark the last tool, the last system block and the tails of the last two messages, for the Anthropic API."""
     messages = list(prompt.messages)
     for index in {_older_marked(messages), len(messages) - 1} if messages else ():
         messages[index] = Message(messages[index].role, _mark_tail(messages[index].content))
     return Prompt(_mark_tail(prompt.tools), _mark_tail(prompt.system), messages)
+
+
+def openrouter_marker(model: str) -> Json | None:
+    """Return the marker for a whole request, which OpenRouter then places. Only Claude needs one."""
+    return MARKER if model.startswith("anthropic/") else None
+
+
+def seed_needs_marker(items: Iterable[Item], *, has_tail: bool) -> bool:
+    """Whether the Claude Code CLI's own marker would be of no use to the next one-shot request.
+
+    The CLI marks the last block. The next request does not repeat that block if it is a per-request tail, or the
+    note that the CLI appends when it scales an image.
+    """
+    return has_tail or any(isinstance(item, conversation.Message | Result) and images_of(item.parts) for item in items)
+
+
+def mark_seed(blocks: Sequence[T]) -> list[T]:
+    """Mark the last item of a seed. The marker lasts an hour, because a shorter one may not precede the CLI's own."""
+    return _mark_tail(blocks, HOUR_MARKER)
 
 
 def _older_marked(messages: list[Message]) -> int:
@@ -31,10 +55,10 @@ def _older_marked(messages: list[Message]) -> int:
     return second_last if positions < LOOK_BACK_POSITIONS else previous_end
 
 
-def _mark_tail(blocks: Sequence[T]) -> list[T]:
+def _mark_tail(blocks: Sequence[T], marker: Json = MARKER) -> list[T]:
     marked = list(blocks)
     for index in reversed(range(len(marked))):
         if isinstance(block := marked[index], Markable):  # Thinking cannot carry a marker.
-            marked[index] = replace(block, cache_control=MARKER)
+            marked[index] = replace(block, cache_control=marker)
             break
     return marked

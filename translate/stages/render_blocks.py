@@ -1,4 +1,4 @@
-"""History items as text that no content can forge a boundary in.
+"""The fourth stage, on the CLI routes: history items as text that no content can forge a boundary in.
 
     <<item 4 tool_call NAME ID>>
     the raw text

@@ -1,18 +1,18 @@
-"""From a model's name to its provider. The name alone decides."""
+"""The first stage: from a model's name to its provider. The name alone decides."""
 
 import difflib
 from collections.abc import Mapping
 
 from translate.core import jsontext
-from translate.core.config import AnthropicApi, ChatCompletions, CliProvider, Config, Provider
+from translate.core.config import CliProvider, Config, Provider
 from translate.core.failures import Code, Failure, quoted
-from translate.core.models import TEXT_ONLY, Listing, ModelInfo, Models
+from translate.core.models import Listing, Models
 from translate.core.turn import Target
-from translate.profiles.claude import known_model
+from translate.profiles.routes import spec_of
 
 
-class Directory:
-    """Every model on offer, under every name that it answers to."""
+class ModelIndex:
+    """Finds the provider and the model for a name or an alias."""
 
     def __init__(self, config: Config, listings: Mapping[str, Listing]) -> None:
         self.config = config
@@ -58,7 +58,7 @@ class Directory:
 
     def _target(self, provider_id: str, model: str) -> Target:
         provider = self.config.providers[provider_id]
-        info = _assumed(provider, model)
+        info = spec_of(provider).assumed_model(model)
         for layer in (self.discovered.get(provider_id, {}).get(model), provider.model_metadata.get(model)):
             info = info if layer is None else info.overlaid(layer)
         return Target(provider_id, provider, model, info)
@@ -81,9 +81,3 @@ class Directory:
 def source_of(provider: Provider) -> str:
     address = (provider.command, provider.env) if isinstance(provider, CliProvider) else provider.base_url
     return jsontext.digest((provider.route, address))
-
-
-def _assumed(provider: Provider, model: str) -> ModelInfo:
-    if isinstance(provider, AnthropicApi):
-        return known_model(model)
-    return ModelInfo(input_modalities=TEXT_ONLY if isinstance(provider, ChatCompletions) else None)

@@ -1,11 +1,19 @@
-"""Inline images, checked before any inference. The gateway fetches nothing."""
+"""The second stage: the checks that a request passes before any inference, whichever protocol it came in.
+
+A caller checks each image as it reads it, because only the caller knows whether the item is new or old.
+"""
 
 import re
+from collections.abc import Collection
 
 import pybase64
+from msgspec.structs import replace
 
 from translate.core import failures
-from translate.core.conversation import Image
+from translate.core.conversation import Conversation, Image, Options, ToolChoice, ToolKey, is_blank
+from translate.core.failures import quoted
+from translate.core.turn import Target
+from translate.profiles.routes import spec_of
 
 MAX_ENCODED_BYTES = 8 * 1024 * 1024
 
@@ -18,8 +26,60 @@ _SIGNATURES = {
 }
 
 
+def validate(conversation: Conversation, target: Target) -> Options:
+    """Return the conversation's options, with the reasoning effort that the target is to get."""
+    options = conversation.options
+    if not conversation.items and is_blank(conversation.instructions):
+        raise failures.invalid("`input` is missing or empty.")
+    if options.max_output_tokens is not None and options.max_output_tokens < 1:
+        raise failures.invalid("`max_output_tokens` must be at least 1.")
+    _check_tool_choice(options.tool_choice, conversation.tools)
+    return replace(options, effort=_effort(options.effort, target))
+
+
+def _check_tool_choice(choice: ToolChoice, tools: Collection[ToolKey]) -> None:
+    for key in choice.only or ():
+        if key not in tools:
+            raise failures.invalid(f"tool_choice names {quoted(key[1])}, which is not a declared tool.")
+    if choice.mode == "required" and not tools:
+        raise failures.invalid("tool_choice requires a call, but no tool is declared.")
+
+
+def _effort(requested: str | None, target: Target) -> str | None:
+    """OpenAI's levels come from a catalog made for Codex, whose names differ a little from those of the API."""
+    levels = target.info.reasoning_efforts
+    match spec_of(target.provider).efforts, requested:
+        case "listed_if_any", _ if levels == ():  # Codex may have inherited the effort from another model.
+            return None
+        case "openai_plan", "ultra" if not levels:
+            return "max"
+        case "openai_plan", "ultra" if levels and "ultra" in levels:  # The API refuses it, so the level below is sent.
+            return levels[levels.index("ultra") - 1]
+        case "openai_plan" | "openai_api", "disabled" if levels and "persistent" in levels:  # Codex's word for it.
+            return requested
+        case "openai_api", "none" if levels:  # The API has this level for models whose rows do not.
+            return requested
+        case _:
+            return checked_effort(requested, target.slug, levels)
+
+
+def checked_effort(effort: str | None, model: str, levels: tuple[str, ...] | None) -> str | None:
+    """Codex sends a configured effort unchecked, and upstreams refuse or silently change one that they lack."""
+    if effort is None or levels is None or effort in levels:
+        return effort
+    if not levels and effort == "none":
+        return None
+    offer = f"Pick one of {', '.join(levels)}" if levels else "It takes none: pick the model again"
+    raise failures.invalid(f"{quoted(model)} has no reasoning effort {quoted(effort)}. {offer} in /model.")
+
+
+def image_refusal(target: Target) -> str | None:
+    """Return the words with which the target refuses images, or None if it takes them."""
+    return None if target.info.takes_images else f"This {spec_of(target.provider).model_noun} does not accept images"
+
+
 def read_image(url: object, detail: str | None) -> Image:
-    """The bytes decide the media type, because upstreams refuse a wrong label."""
+    """Check an inline image. Its bytes decide the media type, because upstreams refuse a wrong label."""
     header = _DATA_URL.match(url) if isinstance(url, str) else None
     if header is None:
         raise failures.unsupported("Images must be inline base64 data URLs; remote URLs and file ids are not fetched")

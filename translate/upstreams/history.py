@@ -21,7 +21,7 @@ GO_ON = "Continue."
 is_portable_id = re.compile(r"[a-zA-Z0-9_-]{1,64}").fullmatch
 
 
-def settle(items: list[Item], is_legal_id: Callable[[str], object] = is_portable_id) -> list[Item]:
+def in_strict_order(items: list[Item], is_legal_id: Callable[[str], object] = is_portable_id) -> list[Item]:
     return items if is_tidy(items, is_legal_id) else repair(items, is_legal_id)
 
 
@@ -43,16 +43,16 @@ def is_tidy(items: list[Item], is_legal_id: Callable[[str], object]) -> bool:
 
 
 def repair(items: list[Item], is_legal_id: Callable[[str], object]) -> list[Item]:
-    settled: list[Item] = []
+    repaired: list[Item] = []
     calls: list[tuple[str, str]] = []  # Of the model's current run: each id as it came, and as it is sent.
-    waiting: dict[str, list[int]] = {}  # For each id as it came, where in `settled` its results belong.
+    waiting: dict[str, list[int]] = {}  # For each id as it came, where in `repaired` its results belong.
     taken: set[str] = set()
     user_spoke = False
 
     def end_run() -> None:
         for original, sent in calls:
-            waiting.setdefault(original, []).append(len(settled))
-            settled.append(Result(sent, (MISSING_RESULT,)))
+            waiting.setdefault(original, []).append(len(repaired))
+            repaired.append(Result(sent, (MISSING_RESULT,)))
         calls.clear()
 
     for item in items:
@@ -65,20 +65,20 @@ def repair(items: list[Item], is_legal_id: Callable[[str], object]) -> list[Item
                 calls.append((item.call_id, sent))
                 waiting.pop(item.call_id, None)
                 item = item if sent == item.call_id else replace(item, call_id=sent)
-            settled.append(item)
+            repaired.append(item)
             continue
         if calls:
             end_run()
         if not isinstance(item, Result):
             user_spoke = True
-            settled.append(item)
+            repaired.append(item)
         elif places := waiting.get(item.call_id):
             place = places.pop(0)
-            settled[place] = _in_place_of(settled[place], item)
+            repaired[place] = _in_place_of(repaired[place], item)
         else:
-            settled.append(Message("user", ("[The result of a tool call that is no longer shown:]", *item.parts)))
+            repaired.append(Message("user", ("[The result of a tool call that is no longer shown:]", *item.parts)))
     end_run()
-    return settled
+    return repaired
 
 
 def summary_as_text(reasoning: Reasoning) -> str:

@@ -13,10 +13,11 @@ from translate.callers.responses.catalog import render_catalog
 from translate.commands import codex_setup, doctor
 from translate.commands.doctor import Finding
 from translate.core import jsontext
-from translate.core.config import ClaudeSubscription, CliProvider, Config, KeyedProvider
+from translate.core.config import CliProvider, Config, KeyedProvider
 from translate.core.failures import UserError
 from translate.core.jsontext import Json
-from translate.stages.route import Directory
+from translate.profiles.routes import cli_of
+from translate.stages.route import ModelIndex
 from translate.upstreams.sessions.environment import configured
 from transport.commands import codex_files, service
 from transport.commands.adding import discover_quietly
@@ -41,7 +42,7 @@ async def examine(home: Home) -> list[Finding]:
         codex, clis, _ = await asyncio.gather(
             upstreams.codex.facts(), _cli_versions(home, config), discover_quietly(registry, config.providers)
         )
-    directory, unreadable = registry.directory, []
+    index, unreadable = registry.index, []
     settings: Json = {}
     status = None
     try:
@@ -56,17 +57,17 @@ async def examine(home: Home) -> list[Finding]:
         server = [Finding("problem", "server", "It cannot be reached or started.", str(error))]
     place = str(home.config_file) if home.config_file.exists() else "no gateway.toml, so providers are detected"
     return [
-        *doctor.configuration(directory, place),
+        *doctor.configuration(index, place),
         *_file_modes(home, config),
         *server,
-        *(doctor.service_keys(directory, os.environ) if service.is_installed() else ()),
+        *(doctor.service_keys(index, os.environ) if service.is_installed() else ()),
         *doctor.providers(registry.provider_statuses(), status),
-        *doctor.windows(directory),
+        *doctor.windows(index),
         *clis,
         doctor.cli_version("codex", codex.version),
-        *await _catalog(directory, codex),
+        *await _catalog(index, codex),
         *unreadable,
-        *doctor.codex_config(settings, codex_files.provider_table(home, config.port), directory, os.environ),
+        *doctor.codex_config(settings, codex_files.provider_table(home, config.port), index, os.environ),
         *_recent_failures(home),
     ]
 
@@ -76,8 +77,7 @@ async def _cli_versions(home: Home, config: Config) -> list[Finding]:
         command = str(home.resolve(provider.command)) if os.sep in provider.command else provider.command
         printed = await output_of([command, "--version"], os.environ | configured(provider.env, os.environ))
         number = re.search(rb"\d+\.\d+\.\d+", printed or b"")
-        name = "claude" if isinstance(provider, ClaudeSubscription) else "copilot"
-        return doctor.cli_version(name, number[0].decode() if number else None)
+        return doctor.cli_version(cli_of(provider).name, number[0].decode() if number else None)
 
     clis = {provider.command: provider for provider in config.providers.values() if isinstance(provider, CliProvider)}
     return await asyncio.gather(*map(ask, clis.values()))
@@ -94,16 +94,16 @@ def _modes(paths: Iterable[Path]) -> dict[str, int]:
     return {str(path): path.stat().st_mode for path in paths if os.path.exists(path)}
 
 
-async def _catalog(directory: Directory, codex: CodexFacts) -> list[Finding]:
+async def _catalog(index: ModelIndex, codex: CodexFacts) -> list[Finding]:
     """Codex reads a catalog from a file by the rules that it applies to a served one, so no server is needed."""
     program = shutil.which("codex")
-    if not (program and codex.version and directory.listed):
+    if not (program and codex.version and index.listed):
         return []
     with tempfile.NamedTemporaryFile(suffix=".json") as file:
-        Path(file.name).write_bytes(jsontext.encode(render_catalog(directory, codex.base_prompt)))
+        Path(file.name).write_bytes(jsontext.encode(render_catalog(index, codex.base_prompt)))
         printed = await ask_codex(program, "-c", f"model_catalog_json={jsontext.dumps(file.name)}", "debug", "models")
     rows = (jsontext.parse_object(printed or b"") or {}).get("models", [])
-    return [doctor.catalog(list(directory.listed), [row.get("slug") for row in rows])]
+    return [doctor.catalog(list(index.listed), [row.get("slug") for row in rows])]
 
 
 def _recent_failures(home: Home) -> list[Finding]:

@@ -33,7 +33,7 @@ class Clients:
 
     async def post(self, url: str, headers: Mapping[str, str], body: bytes) -> httpx.Response:
         """Return once the head of the response has come. The caller reads the rest and closes it."""
-        address, transport = self._route(url)
+        address, transport = self._way_to(url)
         headers = {**_HEADERS, **headers, "content-length": str(len(body))}
         content = body if len(body) <= SLICE_BYTES else _slices(body)
         request = httpx.Request("POST", address, headers=headers, content=content, extensions=_EXTENSIONS)
@@ -49,7 +49,7 @@ class Clients:
         seconds: float = 30,
     ) -> httpx.Response:
         """Make a small request. The adapter can hang past its own timeouts, so the deadline is kept here."""
-        address, transport = self._route(url)
+        address, transport = self._way_to(url)
         request = httpx.Request(method, address, headers={**_HEADERS, **(headers or {})}, data=form)
         async with asyncio.timeout(seconds), aclosing(await transport.handle_async_request(request)) as response:
             await response.aread()
@@ -59,7 +59,7 @@ class Clients:
         for transport in self._by_proxy.values():
             await transport.aclose()
 
-    def _route(self, url: str) -> tuple[httpx.URL, AiohttpTransport]:
+    def _way_to(self, url: str) -> tuple[httpx.URL, AiohttpTransport]:
         if url not in self._by_url:
             proxy = _proxy_for(url)
             if proxy not in self._by_proxy:

@@ -32,17 +32,13 @@ class PlanLimits:
     def __init__(self, home: Home, recorder: Recorder) -> None:
         self._file = _file(home)
         self._recorder = recorder
-        self._by_provider = load_limits(home)
-
-    def headers(self, provider_id: str) -> dict[str, str]:
-        known = self._by_provider.get(provider_id)
-        return limits.as_headers(limits.updated(known, (), time.time())) if known else {}
+        self.by_provider = load_limits(home)
 
     def report(self, provider_id: str, reported: Sequence[Limit]) -> None:
-        known = self._by_provider.get(provider_id, [])
+        known = self.by_provider.get(provider_id, [])
         if reported and (current := limits.updated(known, reported, time.time())) != known:
-            self._by_provider[provider_id] = current
-            data = jsontext.encode(_Stored(1, self._by_provider))
+            self.by_provider[provider_id] = current
+            data = jsontext.encode(_Stored(1, self.by_provider))
             self._recorder.later(lambda: files.write_atomically(self._file, data))
 
 

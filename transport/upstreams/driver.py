@@ -2,28 +2,27 @@
 
 from typing import Protocol, TypeVar
 
-from translate.callers.reply import Reply
 from translate.core.config import Provider
 from translate.core.models import Models
-from translate.core.turn import Turn
+from translate.pipeline import Translation
 
 P = TypeVar("P", bound=Provider, contravariant=True)
 
 
 class Sink(Protocol):
-    """The caller's end of one request. `headers` join the response head if it has not gone out yet."""
+    """The caller's end of one request."""
 
-    reply: Reply
-    headers: dict[str, str]
-    session_reason: str | None
+    translation: Translation
 
     async def flush(self) -> None:
-        """Note that the upstream has spoken, and send what the reply holds. A slow caller makes this wait."""
+        """Note that the upstream has spoken, and send what is ready for the caller. A slow caller makes this wait."""
 
 
 class Driver(Protocol[P]):
-    async def run(self, turn: Turn, provider: P, sink: Sink) -> None:
-        """Make one inference, until the reply has ended or a Failure is raised. Cancelling stops the upstream."""
+    """Carries a request to one kind of upstream, and feeds the answer back to its translation."""
+
+    async def run(self, provider: P, sink: Sink) -> None:
+        """Make one inference, until the answer has ended or a Failure is raised. Cancelling stops the upstream."""
 
     async def discover(self, provider_id: str, provider: P, *, may_refresh: bool) -> Models | None:
         """List the models without inference. None means skipped, because a login would have to be refreshed."""

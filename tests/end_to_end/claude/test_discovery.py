@@ -24,7 +24,7 @@ def cli(plan, tmp_path):
     return ClaudeCli(plan, tmp_path / "claude")
 
 
-def write_script(file, body):
+def build_request(file, body):
     file.write_text(f"#!/bin/sh\n{body}\n")
     file.chmod(0o755)
     return str(file)
@@ -33,7 +33,7 @@ def write_script(file, body):
 def rewriting(cli, file, old, new):
     """Return a command that is the real CLI with one phrase of its output replaced."""
     rewrite = shlex.join([sys.executable, "-I", "-c", REWRITE_LINES, old, new])
-    return write_script(file, f'{shlex.quote(str(cli.command))} "$@" | {rewrite}')
+    return build_request(file, f'{shlex.quote(str(cli.command))} "$@" | {rewrite}')
 
 
 def rows_of(gateway, provider):
@@ -96,7 +96,7 @@ def unusable(shared_plan, tmp_path_factory):
     commands = {
         "missing": str(folder / "absent"),
         "old": rewriting(cli, folder / "old", '"claude_code_version":"2.', '"claude_code_version":"1.'),
-        "broken": write_script(folder / "broken", "echo private complaint >&2; exit 1"),
+        "broken": build_request(folder / "broken", "echo private complaint >&2; exit 1"),
     }
     providers = {name: cli.provider() | {"command": command} for name, command in commands.items()}
     providers |= {"keyed": cli.provider(env={"ANTHROPIC_API_KEY": "a-dummy-key"}), "signed-out": signed_out.provider()}

@@ -7,6 +7,7 @@ from translate.core.events import Usage
 from translate.core.failures import Code, Failure
 from translate.core.jsontext import Json
 from translate.wire import responses as wire
+from translate.wire.http import HttpResponse
 
 _FUNCTION_DEFAULTS = {"description": None, "parameters": None, "strict": None}
 
@@ -68,8 +69,8 @@ def stream_error(failure: Failure) -> Json:
     return {"type": failure.code.value, "code": failure.codex_code, "message": failure.message}
 
 
-def http_error(failure: Failure, *, accepts_stream: bool = False) -> tuple[int, dict[str, str], bytes]:
-    """Return the status, headers and body. Codex retries a 413 in vain, but compacts after an overflow."""
+def http_error(failure: Failure, *, accepts_stream: bool = False) -> HttpResponse:
+    """Return a failure as a plain HTTP error. Codex retries a 413 in vain, but compacts after an overflow."""
     code = failure.code
     if code is Code.REQUEST_TOO_LARGE and accepts_stream:
         code = Code.CONTEXT_LENGTH_EXCEEDED
@@ -78,7 +79,7 @@ def http_error(failure: Failure, *, accepts_stream: bool = False) -> tuple[int, 
     if failure.retry_after is not None:
         headers["retry-after"] = str(failure.retry_after)
     error = {"type": code.value, "code": code.value, "message": failure.message, "param": None}
-    return code.status, headers, jsontext.encode({"error": error})
+    return HttpResponse(code.status, headers, jsontext.encode({"error": error}))
 
 
 def _echo_choice(choice: str | wire.ToolChoice | None) -> str | Json:

@@ -4,10 +4,9 @@ import re
 
 from translate.core import jsontext
 from translate.core.jsontext import Json
-from translate.core.models import TEXT_ONLY, WITH_IMAGES, ModelInfo
+from translate.core.models import PRIORITY, TEXT_ONLY, WITH_IMAGES, ModelInfo
 from translate.core.turn import Target
-from translate.stages.map_tiers import PRIORITY
-from translate.stages.route import Directory
+from translate.stages.route import ModelIndex
 
 SHORT_PROMPT = """You are a coding agent that works in the user's terminal, in their project.
 Look at the code before you change it. Run commands with the shell tool, and edit files with apply_patch.
@@ -31,12 +30,12 @@ _EFFORT_DESCRIPTIONS = {
 _NOT_SERVED = {"supports_search_tool": False, "prefer_websockets": False, "upgrade": None, "availability_nux": None}
 
 
-def render_catalog(directory: Directory, codex_prompt: str | None) -> Json:
-    default = directory.default()
-    listed = sorted(directory.listed.items(), key=lambda entry: (entry[1] != default, not _is_configured(entry[1])))
+def render_catalog(index: ModelIndex, codex_prompt: str | None) -> Json:
+    default = index.default()
+    listed = sorted(index.listed.items(), key=lambda entry: (entry[1] != default, not _is_configured(entry[1])))
     rows = [
-        _row(name, target, position, codex_prompt, is_hidden=name not in directory.listed)
-        for position, (name, target) in enumerate([*listed, *directory.other_names().items()])
+        _row(name, target, position, codex_prompt, is_hidden=name not in index.listed)
+        for position, (name, target) in enumerate([*listed, *index.other_names().items()])
     ]
     data = [{"id": name, "object": "model", "created": 0, "owned_by": target.provider_id} for name, target in listed]
     return {"object": "list", "data": data, "models": rows}

@@ -9,8 +9,6 @@ from translate.core import failures, jsontext
 from translate.core.failures import Failure, describe_unreadable, too_large
 from translate.wire import responses as wire
 
-MAX_BODY_BYTES = 64 * 1024 * 1024
-
 # Each JSON value costs about a hundred bytes once decoded, so a body of `{},{},...` would grow fiftyfold.
 # A real conversation with this many brackets and commas is beyond every model's window.
 MAX_VALUES = 1_500_000

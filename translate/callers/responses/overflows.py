@@ -6,7 +6,7 @@ always works is an empty response that reports a full window and does not end th
 """
 
 from translate.core.failures import Code, Failure
-from translate.core.turn import Turn
+from translate.core.turn import Thread, Turn
 
 
 class Overflows:
@@ -23,9 +23,14 @@ class Overflows:
         thread = turn.thread
         if failure.code is not Code.CONTEXT_LENGTH_EXCEEDED or thread.kind != "turn":
             return None
-        if thread.id is None or thread.window is None:  # Only Codex numbers its windows.
+        if thread.id is None or thread.compaction_number is None:  # Only Codex counts its compactions.
             return None
-        if self._told.pop(thread.id, None) == thread.window:
+        if self._told.pop(thread.id, None) == thread.compaction_number:
             return turn.target.info.context_window
-        self._told[thread.id] = thread.window
+        self._told[thread.id] = thread.compaction_number
         return None
+
+    def forget(self, thread: Thread) -> None:
+        """Note that a request of this thread has fitted, so that its next overflow is reported as a first one."""
+        if thread.id and (thread.kind == "compaction" or not thread.is_aside):
+            self._told.pop(thread.id, None)

@@ -20,28 +20,24 @@ def read_tools(declared: list[Json], items: list[wire.Item]) -> dict[ToolKey, To
     return tools
 
 
-def read_tool_choice(choice: str | wire.ToolChoice | None, tools: dict[ToolKey, Tool]) -> ToolChoice:
+def read_tool_choice(choice: str | wire.ToolChoice | None) -> ToolChoice:
     match choice:
         case None | "auto":
             return ToolChoice()
         case "none":
             return ToolChoice("none")
-        case "required" if tools:
-            return ToolChoice("required")
         case "required":
-            raise failures.invalid("tool_choice requires a call, but no tool is declared.")
+            return ToolChoice("required")
         case wire.ToolChoice(type="function" | "custom"):
-            return ToolChoice("required", (_declared(choice, tools),))
+            return ToolChoice("required", (_chosen(choice),))
         case wire.ToolChoice(type="allowed_tools", mode="auto" | "required") if choice.tools:
-            only = tuple(dict.fromkeys(_declared(entry, tools) for entry in choice.tools))
+            only = tuple(dict.fromkeys(_chosen(entry) for entry in choice.tools))
             return ToolChoice("required" if choice.mode == "required" else "auto", only)
         case _:
             kind = choice if isinstance(choice, str) else choice.type
             raise failures.invalid(f"The tool_choice {quoted(kind)} is not supported.")
 
 
-def _declared(choice: wire.ToolChoice, tools: dict[ToolKey, Tool]) -> ToolKey:
-    key = namespace_of(choice.namespace), choice.name or ""
-    if key not in tools:
-        raise failures.invalid(f"tool_choice names {quoted(choice.name or choice.type)}, which is not a declared tool.")
-    return key
+def _chosen(choice: wire.ToolChoice) -> ToolKey:
+    """A choice without a name goes by its type, so that a refusal has something to name."""
+    return namespace_of(choice.namespace), choice.name or choice.type

@@ -16,7 +16,7 @@ _CALL_SHAPES = {  # By whether the tool is custom: item type, id prefix, text fi
 }
 
 
-class Writer:
+class ResponsesWriter:
     def __init__(self, response: Json) -> None:
         self.response = response
         self.open_type: str | None = None
@@ -35,6 +35,9 @@ class Writer:
         """Return the frames written since the last call."""
         frames, self._frames = self._frames, []
         return b"".join(frames)
+
+    def whole(self) -> bytes:
+        return encode(self.response)
 
     def heartbeat(self) -> None:
         self._event("response.in_progress", response=self.response)

@@ -10,7 +10,8 @@ from translate.core.jsontext import Json
 from translate.core.models import TEXT_ONLY, WITH_IMAGES, ModelInfo, Models, Thinking, positive
 from translate.profiles.claude import ALL_EFFORTS
 from translate.upstreams.anthropic.render import headers
-from translate.upstreams.exchange import Access, Discovery, Get
+from translate.upstreams.credentials import Access
+from translate.upstreams.discovery import Discovery, Get
 
 _MAX_PAGES = 50
 

@@ -17,7 +17,7 @@ def render_prompt(conversation: Conversation, toolbox: Toolbox, seal: Seal) -> t
     system, items = split_system_prompt(conversation)
     tools = [wire.Tool(function.name, function.parameters, function.description) for function in toolbox.functions]
     builder = _Builder(wire.Prompt(tools, [wire.Text(text) for text in system], []), toolbox, seal)
-    for item in history.settle(items):
+    for item in history.in_strict_order(items):
         builder.add(item)
     builder.end_model_turn()
     return builder.prompt, builder.request_hash
@@ -30,15 +30,15 @@ class _Builder:
         self._messages = prompt.messages
         self._toolbox = toolbox
         self._seal = seal
-        self._said: list[wire.Block | Bound] = []
+        self._answer: list[wire.Block | Bound] = []
         self._has_thought = False
 
     def add(self, item: Item) -> None:
         if type(item) is Call:
             name, arguments = self._toolbox.flatten(item)
-            self._said.append(wire.ToolUse(item.call_id, name, Raw(arguments)))
+            self._answer.append(wire.ToolUse(item.call_id, name, Raw(arguments)))
         elif type(item) is Result:
-            if self._said:
+            if self._answer:
                 self.end_model_turn()
                 self._messages.append(wire.Message("user", []))
             self._messages[-1].content.append(wire.ToolResult(item.call_id, wire.content_blocks(item.parts)))
@@ -49,25 +49,25 @@ class _Builder:
 
     def _add_reasoning(self, reasoning: Reasoning) -> None:
         if bound := self._seal.unwrap(reasoning.sealed, bound_decoder):
-            self._said.append(bound)
+            self._answer.append(bound)
             self._has_thought = True
         else:
-            self._said += wire.content_blocks((history.summary_as_text(reasoning),))
+            self._answer += wire.content_blocks((history.summary_as_text(reasoning),))
 
     def _add_message(self, message: Message) -> None:
         blocks = wire.content_blocks(message.parts)
         if message.role == "assistant":
-            self._said += blocks
+            self._answer += blocks
         elif blocks:
             self.end_model_turn()
             self._messages.append(wire.Message("user", [*blocks]))
 
     def end_model_turn(self) -> None:
-        said, has_thought = self._said, self._has_thought
-        self._said, self._has_thought = [], False
-        if not said or (has_thought and all(isinstance(block, Bound) for block in said)):
+        answer, has_thought = self._answer, self._has_thought
+        self._answer, self._has_thought = [], False
+        if not answer or (has_thought and all(isinstance(block, Bound) for block in answer)):
             return
         if not self._messages:
             self._messages.append(wire.Message("user", [wire.Text(history.OPENING)]))
-        blocks = with_valid_thinking(said, self.request_hash) if has_thought else cast("list[wire.Block]", said)
+        blocks = with_valid_thinking(answer, self.request_hash) if has_thought else cast("list[wire.Block]", answer)
         self._messages.append(wire.Message("assistant", blocks))

@@ -6,7 +6,7 @@ import msgspec
 
 from translate.core import failures, jsontext
 from translate.core.events import Event, Finished, Usage
-from translate.stages import classify as upstream_errors
+from translate.stages.classify import errors as upstream_errors
 from translate.upstreams.anthropic.stream import MessageReader, StreamEvent
 from translate.upstreams.anthropic.thinking import Bound, RequestHash, hash_blocks
 from translate.upstreams.seal import Seal
@@ -23,7 +23,7 @@ class ApiReader:
 
         self._message = MessageReader(seal_thinking)
         self._has_sealed = False
-        self._held: list[Event] = []
+        self._waiting: list[Event] = []
 
     @property
     def usage(self) -> Usage:
@@ -34,17 +34,17 @@ class ApiReader:
         if event.error is not None:
             raise upstream_errors.classify(upstream_errors.from_document(event.error))
         if event.type != "message_stop":
-            return self._unless_held(self._message.read(event))
+            return self._unless_waiting(self._message.read(event))
         if failure := self._message.stop_failure():
             raise failure
-        return [*self._held, *self._message.last_calls(), self.usage, Finished()]
+        return [*self._waiting, *self._message.last_calls(), self.usage, Finished()]
 
     def end(self) -> Sequence[Event]:
         raise failures.disconnected()
 
-    def _unless_held(self, events: Sequence[Event]) -> Sequence[Event]:
+    def _unless_waiting(self, events: Sequence[Event]) -> Sequence[Event]:
         """Text after a call would release it, and the API refuses a call that returns with part of its thinking."""
         if self._has_sealed and self._message.has_calls:
-            self._held += events
+            self._waiting += events
             return ()
         return events

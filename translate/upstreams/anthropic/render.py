@@ -4,7 +4,6 @@ from translate.core import jsontext
 from translate.core.config import AnthropicApi
 from translate.core.conversation import Options
 from translate.core.jsontext import Json
-from translate.core.models import checked_effort
 from translate.core.toolbox import Toolbox
 from translate.core.turn import Target, Turn
 from translate.profiles.claude import generation_of
@@ -13,7 +12,8 @@ from translate.upstreams import history, prompted
 from translate.upstreams.anthropic.output_schema import constrained
 from translate.upstreams.anthropic.prompt import render_prompt
 from translate.upstreams.anthropic.reader import ApiReader
-from translate.upstreams.exchange import Access, Exchange
+from translate.upstreams.credentials import Access
+from translate.upstreams.exchange import Exchange
 from translate.upstreams.seal import Seal
 from translate.wire import anthropic as wire
 
@@ -31,14 +31,13 @@ def headers(access: Access) -> dict[str, str]:
 def render(turn: Turn, provider: AnthropicApi, access: Access) -> Exchange:
     """Sampling options are never sent: current models refuse them."""
     options, target = turn.conversation.options, turn.target
-    effort = checked_effort(options.effort, target.slug, target.info.reasoning_efforts)
     toolbox = Toolbox(turn.conversation.tools.values())
     seal = Seal(provider.route, provider.base_url, access.account)
     prompt, request_hash = render_prompt(turn.conversation, toolbox, seal)
     marked = place_breakpoints(prompt)
 
     max_tokens = _max_tokens(options, target)
-    thinking = _thinking(target, effort, max_tokens)
+    thinking = _thinking(target, options.effort, max_tokens)
     choice, choice_in_words = _tool_choice(options, target, toolbox, thinking)
     output_format, format_in_words = _output_format(options, target)
     if tail := prompted.joined(choice_in_words, format_in_words) or _go_on(prompt):
@@ -50,7 +49,7 @@ def render(turn: Turn, provider: AnthropicApi, access: Access) -> Exchange:
         "stream": True,
         "max_tokens": max_tokens,
         "thinking": thinking,
-        "output_config": _present({"effort": effort, "format": output_format}),
+        "output_config": _present({"effort": options.effort, "format": output_format}),
         "tool_choice": choice,
         "tools": marked.tools,
         "system": marked.system,
@@ -62,7 +61,7 @@ def render(turn: Turn, provider: AnthropicApi, access: Access) -> Exchange:
         body=jsontext.encode(_present(body)),
         reader=ApiReader(seal, request_hash),
         toolbox=toolbox,
-        worded_format=format_in_words is not None,
+        prompted_json=format_in_words is not None,
     )
 
 

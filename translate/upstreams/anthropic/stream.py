@@ -8,14 +8,8 @@ from translate.core import failures, jsontext
 from translate.core.events import CallMade, Event, ReasoningDelta, ReasoningEnd, TextDelta, TextEnd, Usage
 from translate.core.failures import Failure
 from translate.core.jsontext import Json
+from translate.stages.classify import stops
 from translate.wire import anthropic as wire
-
-COMPLETE_STOPS = ("end_turn", "stop_sequence", "tool_use")
-_FAILED_STOPS = {
-    "max_tokens": failures.truncated,
-    "model_context_window_exceeded": failures.overflow,
-    "refusal": failures.refused,
-}
 
 
 class OutputDetails(Struct):
@@ -124,10 +118,8 @@ class MessageReader:
 
     def stop_failure(self) -> Failure | None:
         """Return why the message is not a whole turn, if it is not."""
-        if self.stop_reason is None:
-            return failures.disconnected()
-        if self.stop_reason not in COMPLETE_STOPS:
-            return _FAILED_STOPS.get(self.stop_reason, failures.incomplete)()
+        if failure := stops.of_anthropic(self.stop_reason):
+            return failure
         if any(block.start.type == "tool_use" for block in self._open.values()):
             return failures.bad_call("left a tool call unfinished")
         if self.stop_reason == "tool_use" and not self.has_calls:

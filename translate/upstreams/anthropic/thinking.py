@@ -56,13 +56,13 @@ def hash_blocks(blocks: Sequence[wire.Block]) -> str:
     )
 
 
-def with_valid_thinking(said: list[wire.Block | Bound], request_hash: RequestHash) -> list[wire.Block]:
+def with_valid_thinking(answer: list[wire.Block | Bound], request_hash: RequestHash) -> list[wire.Block]:
     """Keep all of a message's thinking or none of it: the API refuses a message with only a part."""
-    unbound = [block for block in said if not isinstance(block, Bound)]
-    if isinstance(said[-1], Bound):  # A message may not end in thinking.
+    unbound = [block for block in answer if not isinstance(block, Bound)]
+    if isinstance(answer[-1], Bound):  # A message may not end in thinking.
         return unbound
     blocks: list[wire.Block] = []
-    for block in said:
+    for block in answer:
         if isinstance(block, Bound):
             if block.request != request_hash.current() or block.earlier_blocks != hash_blocks(blocks):
                 return unbound

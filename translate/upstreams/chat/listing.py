@@ -10,7 +10,8 @@ from translate.core.config import ChatCompletions, DialectName
 from translate.core.jsontext import Json
 from translate.core.models import TEXT_ONLY, WITH_IMAGES, ModelInfo, Models, positive
 from translate.profiles.chat import dialect_name
-from translate.upstreams.exchange import Access, Discovery, Get
+from translate.upstreams.credentials import Access
+from translate.upstreams.discovery import Discovery, Get
 
 _WINDOW_PATHS = ("max_model_len", "meta.n_ctx", "context_window", "context_length")
 _OUTPUT_PATHS = ("max_output_tokens", "top_provider.max_completion_tokens")

@@ -36,7 +36,7 @@ def render_messages(conversation: Conversation, toolbox: Toolbox, seal: Seal, di
     builder = _Builder(toolbox, seal, dialect)
     if system:
         builder.messages.append(wire.Message("system", prompted.joined(*system)))
-    for item in history.settle(items, _is_legal_id):
+    for item in history.in_strict_order(items, _is_legal_id):
         builder.add(item)
     builder.end_model_turn()
     builder.end_results()

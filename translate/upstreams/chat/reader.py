@@ -13,18 +13,11 @@ from msgspec import Struct
 from translate.core import failures, jsontext
 from translate.core.events import CallMade, Event, Finished, ReasoningDelta, ReasoningEnd, TextDelta, Usage
 from translate.core.jsontext import Json
-from translate.stages import classify as upstream_errors
+from translate.stages.classify import errors as upstream_errors
+from translate.stages.classify import stops
 from translate.upstreams.chat.calls import CallAssembler, Fragment
 from translate.upstreams.chat.state import ReasoningField, State, joined_details
 from translate.upstreams.seal import Seal
-
-_COMPLETE = ("stop", "tool_calls", "function_call", "eos", "end_turn")
-_FAILED = {
-    "length": failures.truncated,
-    "content_filter": failures.refused,
-    "error": failures.unavailable,
-    "insufficient_system_resource": failures.unavailable,
-}
 
 
 class _Delta(Struct, gc=False):
@@ -96,10 +89,8 @@ class ChatReader:
 
     def end(self) -> Sequence[Event]:
         """The calls received decide, not the reason: several servers say `stop` after calls."""
-        if self._finish_reason is None:
-            raise failures.disconnected()
-        if self._finish_reason not in _COMPLETE:
-            raise _FAILED.get(self._finish_reason, failures.incomplete)()
+        if failure := stops.of_chat(self._finish_reason):
+            raise failure
         if self._finish_reason == "tool_calls" and not self._assembler.calls:
             raise failures.bad_call("stopped for a tool call without making one")
         calls, signatures = self._calls()

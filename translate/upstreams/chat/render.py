@@ -4,14 +4,15 @@ from translate.core import jsontext
 from translate.core.config import ChatCompletions
 from translate.core.conversation import Call, Options
 from translate.core.jsontext import Json
-from translate.core.models import checked_effort
 from translate.core.toolbox import Function, Toolbox
 from translate.core.turn import Target, Turn
 from translate.profiles.chat import Dialect, dialect_of
+from translate.stages.place_breakpoints import openrouter_marker
 from translate.upstreams import history, prompted
 from translate.upstreams.chat.messages import render_messages
 from translate.upstreams.chat.reader import ChatReader
-from translate.upstreams.exchange import Access, Exchange
+from translate.upstreams.credentials import Access
+from translate.upstreams.exchange import Exchange
 from translate.upstreams.seal import Seal
 from translate.wire import chat as wire
 
@@ -36,7 +37,7 @@ def render(turn: Turn, provider: ChatCompletions, access: Access) -> Exchange:
         "max_tokens": options.max_output_tokens,
         "temperature": options.temperature,
         "top_p": options.top_p,
-        **_vendor_fields(_effort(options, target), target, dialect),
+        **_vendor_fields(options.effort, target, dialect),
         "response_format": response_format,
         "tool_choice": choice,
         "parallel_tool_calls": False if toolbox.functions and not options.parallel_calls else None,
@@ -51,7 +52,7 @@ def render(turn: Turn, provider: ChatCompletions, access: Access) -> Exchange:
         body=jsontext.encode({key: value for key, value in body.items() if value is not None}),
         reader=ChatReader(seal, lambda: {item.call_id for item in conversation.items if isinstance(item, Call)}),
         toolbox=toolbox,
-        worded_format=format_in_words is not None,
+        prompted_json=format_in_words is not None,
     )
 
 
@@ -60,18 +61,12 @@ def _tool(function: Function) -> Json:
     return {"type": "function", "function": declared}
 
 
-def _effort(options: Options, target: Target) -> str | None:
-    """A model known to have no levels ignores the effort that Codex has inherited from another model."""
-    levels = target.info.reasoning_efforts
-    return None if levels == () else checked_effort(options.effort, target.slug, levels)
-
-
 def _vendor_fields(effort: str | None, target: Target, dialect: Dialect) -> Json:
     if not dialect.is_openrouter:
         return {"reasoning_effort": effort}
     return {
         "reasoning": {"effort": effort} if effort else None,
-        "cache_control": {"type": "ephemeral"} if target.model.startswith("anthropic/") else None,
+        "cache_control": openrouter_marker(target.model),
     }
 
 

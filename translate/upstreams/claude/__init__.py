@@ -1,3 +1,5 @@
 """The Claude plan, through the Claude Code CLI's line protocol."""
 
-PROGRAM = "Claude Code"
+from translate.profiles.routes import CLAUDE_CLI
+
+PROGRAM = CLAUDE_CLI.title

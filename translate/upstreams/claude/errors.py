@@ -5,17 +5,12 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from translate.core import failures
-from translate.core.failures import Code, Failure, quoted
-from translate.stages.classify import UpstreamError, Verdict, classify
+from translate.core.failures import Code, Failure, Verdict, quoted
+from translate.stages.classify.errors import UpstreamError, classify
 from translate.upstreams.claude import plan_limits
 from translate.upstreams.claude.lines import Assistant, LimitInfo, TurnResult
 
 InLocalTime = Callable[[datetime], datetime]
-
-
-def missing() -> Failure:
-    message = "The Claude Code CLI was not found. Install it, or set the provider's `command` in gateway.toml."
-    return Failure(Code.CLI_UNAVAILABLE, message)
 
 
 def too_old(oldest: str) -> Failure:
@@ -81,12 +76,12 @@ _SUBTYPES = ("error_during_execution", "error_max_turns", "error_max_budget_usd"
 
 def of_turn(error: Assistant | None, result: TurnResult, rejection: LimitInfo | None, local: InLocalTime) -> Failure:
     """`rejection` is the refusal that the plan's limits reported during this same request, if any."""
-    said = error or result
-    kind, status = error.error if error else None, said.api_error_status
-    for sign in (said.api_error, result.terminal_reason, said.api_error_type, kind):
+    report = error or result
+    kind, status = error.error if error else None, report.api_error_status
+    for sign in (report.api_error, result.terminal_reason, report.api_error_type, kind):
         if sign in _VERDICTS:
             return _VERDICTS[sign]().with_upstream_code(sign)
-    if said.api_error == "usage_limit_reached" or (rejection and (kind == "rate_limit" or status == 429)):
+    if report.api_error == "usage_limit_reached" or (rejection and (kind == "rate_limit" or status == 429)):
         # The CLI does not repeat a report that an earlier request of the session has had.
         attached = error.api_error_params.rate_limit_info if error and error.api_error_params else None
         return _limit_reached(rejection or attached or LimitInfo(), local).with_upstream_code("usage_limit_reached")
@@ -95,8 +90,8 @@ def of_turn(error: Assistant | None, result: TurnResult, rejection: LimitInfo | 
     prose = f"{result.result} {result.errors}"[:4000]
     if _CREDIT_REFUSALS.search(prose):
         return unpaid()
-    if status or said.api_error_type:
-        return classify(UpstreamError(status, tuple(filter(None, [said.api_error_type])), prose.lower()))
+    if status or report.api_error_type:
+        return classify(UpstreamError(status, tuple(filter(None, [report.api_error_type])), prose.lower()))
     if error:  # The CLI has no name for a stream that ends before its first block.
         return failures.disconnected()
     return _unexplained().with_upstream_code(result.subtype if result.subtype in _SUBTYPES else "other")

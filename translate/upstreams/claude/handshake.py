@@ -6,9 +6,8 @@ import msgspec
 from msgspec import Struct
 
 from translate.core import jsontext
-from translate.core.models import WITH_IMAGES, ModelInfo
+from translate.core.models import PRIORITY, WITH_IMAGES, ModelInfo
 from translate.profiles.claude import known_model
-from translate.stages.map_tiers import PRIORITY
 from translate.upstreams.claude import PROGRAM, errors
 from translate.upstreams.claude.lines import Outcome
 from translate.upstreams.claude.tool_server import SERVER

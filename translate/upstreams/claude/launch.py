@@ -7,13 +7,12 @@ import msgspec
 
 from translate.core import jsontext
 from translate.core.config import CliProvider
-from translate.core.turn import Turn
-from translate.stages.map_tiers import PRIORITY
+from translate.core.models import PRIORITY
 from translate.upstreams.claude import prompt
 from translate.upstreams.claude.tool_server import SERVER_PREFIX, declaration
 from translate.upstreams.sessions.continuation import seed
 from translate.upstreams.sessions.environment import configured, inherited
-from translate.upstreams.sessions.request import Script
+from translate.upstreams.sessions.request import SessionRequest
 
 _DAY_MS = "86400000"
 
@@ -53,41 +52,42 @@ _SWITCHES = {
 }
 
 
-def arguments(script: Script, prompt_file: str) -> list[str]:
+def arguments(request: SessionRequest, prompt_file: str) -> list[str]:
     settings: jsontext.Json = {"crossSessionInbound": "refuse"}
-    if script.options.tier == PRIORITY:
+    if request.options.tier == PRIORITY:
         settings["fastMode"] = True
     return [
         *LOCKED_DOWN,
         *("--include-partial-messages", "--thinking-display", "summarized", "--settings", jsontext.dumps(settings)),
-        *("--model", script.turn.target.model, "--system-prompt-file", prompt_file),
-        *(("--effort", script.effort) if script.effort else ()),
-        *(() if script.live_thread else ("--max-turns", "1")),
+        *("--model", request.turn.target.model, "--system-prompt-file", prompt_file),
+        *(("--effort", request.options.effort) if request.options.effort else ()),
+        *(() if request.live_thread else ("--max-turns", "1")),
     ]
 
 
-def environment(environ: Mapping[str, str], provider: CliProvider, script: Script | None = None) -> dict[str, str]:
-    own = _SWITCHES | (_switches_for(script) if script else {})
+def environment(
+    environ: Mapping[str, str], provider: CliProvider, request: SessionRequest | None = None
+) -> dict[str, str]:
+    own = _SWITCHES | (_switches_for(request) if request else {})
     return inherited(environ, also=("CLAUDE_CONFIG_DIR",)) | own | configured(provider.env, environ)
 
 
-def describe(turn: Turn, provider: CliProvider) -> jsontext.Json:
-    script = prompt.script_of(turn, provider)
+def describe(request: SessionRequest) -> jsontext.Json:
     return {
-        "command": shlex.join([provider.command, *arguments(script, "FILE")]),
-        "variables of this request": _switches_for(script),
-        "system prompt": script.system,
-        "tools": list(map(declaration, script.toolbox.functions)),
-        "message": msgspec.to_builtins(prompt.content(script, seed(script))),
+        "command": shlex.join([request.provider.command, *arguments(request, "FILE")]),
+        "variables of this request": _switches_for(request),
+        "system prompt": request.system,
+        "tools": list(map(declaration, request.toolbox.functions)),
+        "message": msgspec.to_builtins(prompt.content(request, seed(request))),
     }
 
 
-def _switches_for(script: Script) -> dict[str, str]:
+def _switches_for(request: SessionRequest) -> dict[str, str]:
     switches = {}
-    if script.options.tier == PRIORITY:  # The fall back to standard speed counts as a retry.
+    if request.options.tier == PRIORITY:  # The fall back to standard speed counts as a retry.
         switches["CLAUDE_CODE_MAX_RETRIES"] = "1"
-    if script.options.max_output_tokens:
-        switches["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = str(script.options.max_output_tokens)
-    if prompt.needs_own_marker(script):  # On extra usage the CLI's would get shorter, which may not precede ours.
+    if request.options.max_output_tokens:
+        switches["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = str(request.options.max_output_tokens)
+    if prompt.needs_own_marker(request):  # On extra usage the CLI's would get shorter, which may not precede ours.
         switches["CLAUDE_CODE_PROMPT_CACHE_TTL"] = "1h"
     return switches

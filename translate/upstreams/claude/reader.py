@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from translate.core import failures, jsontext
 from translate.core.conversation import is_blank
 from translate.core.events import CallMade, Event, Finished, Usage
-from translate.stages.map_tiers import PRIORITY
+from translate.core.models import PRIORITY
 from translate.upstreams.anthropic.stream import MessageReader, StreamEvent
 from translate.upstreams.claude import errors, plan_limits
 from translate.upstreams.claude.lines import Assistant, LimitInfo, Line, RateLimit, Stream, System, TurnResult, User
-from translate.upstreams.sessions.request import Script
+from translate.upstreams.sessions.request import SessionRequest
 from translate.wire import anthropic as wire
 
 _STOPS_THAT_END_IN_A_RESULT = ("refusal", "pause_turn")
@@ -36,11 +36,11 @@ def survives_interrupt(lines: Sequence[Line]) -> bool:
 
 
 class ClaudeReader:
-    """`is_quiet` says that the CLI will not infer again unless it is asked to."""
+    """`is_idle` says that the CLI will not infer again unless it is asked to."""
 
-    def __init__(self, script: Script, local: errors.InLocalTime) -> None:
-        self.is_quiet = False
-        self._script = script
+    def __init__(self, request: SessionRequest, local: errors.InLocalTime) -> None:
+        self.is_idle = False
+        self._request = request
         self._local = local
         self._message = MessageReader()
         self._has_started = self._has_output = self._block_is_whole = False
@@ -56,9 +56,9 @@ class ClaudeReader:
         return self._message.has_calls
 
     @property
-    def is_quiet_after_failure(self) -> bool:
+    def is_idle_after_failure(self) -> bool:
         """The CLI would have the model correct a bad call."""
-        return self.is_quiet and not self.has_calls
+        return self.is_idle and not self.has_calls
 
     def read(self, line: Line) -> Sequence[Event]:
         match line:
@@ -73,7 +73,7 @@ class ClaudeReader:
             case RateLimit(info) if plan_limits.is_rejection(info):
                 self._rejection = info
             case User(is_synthetic=True) if self._has_started:
-                self.is_quiet = False
+                self.is_idle = False
                 raise self._message.stop_failure() or failures.incomplete()
             case System(subtype="api_retry") if self._has_output:
                 raise failures.disconnected()
@@ -86,7 +86,7 @@ class ClaudeReader:
             case "content_block_delta":
                 pass
             case "message_start" if self._has_output:
-                self.is_quiet = False
+                self.is_idle = False
                 raise failures.disconnected()
             case "message_start":
                 self._message, self._has_started = MessageReader(), True
@@ -112,12 +112,12 @@ class ClaudeReader:
         if failure := message.stop_failure():
             raise failure
         has_text = any(map(_is_visible_text, message.blocks))
-        self.is_quiet = self.has_calls or has_text
-        awaits_result = self._script.live_thread or self._script.options.tier == PRIORITY
+        self.is_idle = self.has_calls or has_text
+        awaits_result = self._request.live_thread or self._request.options.tier == PRIORITY
         return () if has_text and awaits_result and not self.has_calls else self._finish(message.last_calls())
 
     def _result(self, result: TurnResult) -> Sequence[Event]:
-        self.is_quiet = True
+        self.is_idle = True
         failure = self._message.stop_failure()
         if (result.is_error or self._error) and self._message.stop_reason not in _STOPS_THAT_END_IN_A_RESULT:
             failure = errors.of_turn(self._error, result, self._rejection, self._local)
@@ -131,7 +131,7 @@ class ClaudeReader:
         return *calls, self.usage, Finished(PRIORITY if is_fast else "default")
 
     def _check_tools(self, offered: list[object]) -> None:
-        for function in self._script.toolbox.functions:
+        for function in self._request.toolbox.functions:
             if function.name not in offered:
                 raise errors.tool_dropped(function.tool.name)
 

@@ -1,3 +1,5 @@
 """The Copilot subscription route: what is said to the Copilot CLI's JSON-RPC server, and what its answers mean."""
 
-PROGRAM = "Copilot"
+from translate.profiles.routes import COPILOT_CLI
+
+PROGRAM = COPILOT_CLI.title

@@ -5,20 +5,14 @@ import re
 from msgspec.structs import replace
 
 from translate.core import failures, jsontext
-from translate.core.failures import Code, Failure
-from translate.stages import classify as upstream_errors
-from translate.stages.classify import Verdict
+from translate.core.failures import Code, Failure, Verdict
+from translate.stages.classify import errors as upstream_errors
 from translate.upstreams.copilot.wire import CallFailure, SessionError
 
 INSTALL = "npm install -g @github/copilot"
 
 # Codex sits out a throttle's wait in silence, so a longer one is reported as a limit.
 LONGEST_THROTTLE_MINUTES = 59
-
-
-def missing() -> Failure:
-    message = f"The Copilot CLI was not found. Install it with `{INSTALL}`, or set the provider's command."
-    return Failure(Code.CLI_UNAVAILABLE, message)
 
 
 def unsupported() -> Failure:

@@ -7,11 +7,12 @@ from msgspec import Struct
 
 from translate.core.failures import Failure
 from translate.core.limits import MONTH, Limit
-from translate.core.models import TEXT_ONLY, WITH_IMAGES, ModelInfo, Models, checked_effort, positive
+from translate.core.models import TEXT_ONLY, WITH_IMAGES, ModelInfo, Models, positive
+from translate.stages.validate import checked_effort
 from translate.upstreams.copilot import errors
 from translate.upstreams.copilot.rpc import Message, Request, decode
 from translate.upstreams.copilot.wire import Data, Quotas
-from translate.upstreams.sessions.request import Script
+from translate.upstreams.sessions.request import SessionRequest
 
 PROTOCOL = 3
 CONNECT = Request("connect")
@@ -94,12 +95,12 @@ def read_models(reply: Message) -> Models:
     return {row.id: _info(row) for row in rows if row.id != "auto" and (row.policy or _Policy()).state == "enabled"}
 
 
-def check_offered(script: Script, models: Models) -> None:
+def check_offered(request: SessionRequest, models: Models) -> None:
     """The CLI itself would open a session for a disabled model or a wrong effort, and fail its first turn."""
-    target = script.turn.target
+    target = request.turn.target
     if target.model not in models:
         raise errors.model_not_enabled()
-    checked_effort(script.effort, target.slug, models[target.model].reasoning_efforts)
+    checked_effort(request.options.effort, target.slug, models[target.model].reasoning_efforts)
 
 
 def limits_in(quotas: Quotas) -> list[Limit]:

@@ -8,12 +8,11 @@ import msgspec
 from translate.core.config import CliProvider
 from translate.core.jsontext import Json
 from translate.core.toolbox import Function
-from translate.core.turn import Turn
 from translate.upstreams.copilot import prompt
 from translate.upstreams.copilot.rpc import Request
 from translate.upstreams.sessions.continuation import seed
 from translate.upstreams.sessions.environment import configured, inherited
-from translate.upstreams.sessions.request import Script
+from translate.upstreams.sessions.request import SessionRequest
 
 # Near its own idea of the window the CLI summarises, with a billed call, and beyond it drops messages.
 _OUT_OF_REACH = 10_000_000
@@ -55,35 +54,34 @@ def environment(environ: Mapping[str, str], provider: CliProvider) -> dict[str, 
     return inherited(environ, also=("COPILOT_HOME",)) | configured(provider.env, environ)
 
 
-def open_session(script: Script, session_id: str, config_folder: str, work_folder: str) -> list[Request]:
+def open_session(request: SessionRequest, session_id: str, config_folder: str, work_folder: str) -> list[Request]:
     """Only a `configDir` of its own keeps the user's hooks and MCP servers from running. The login still works."""
     settings = {
         "sessionId": session_id,
         "clientName": "gateway",
-        "model": script.turn.target.model,
-        **({"reasoningEffort": script.effort} if script.effort else {}),
-        "reasoningSummary": prompt.summary_mode(script.options),
+        "model": request.turn.target.model,
+        **({"reasoningEffort": request.options.effort} if request.options.effort else {}),
+        "reasoningSummary": prompt.summary_mode(request.options),
         "streaming": True,
-        "systemMessage": {"mode": "replace", "content": script.system},
-        "tools": list(map(_declaration, script.toolbox.functions)),
+        "systemMessage": {"mode": "replace", "content": request.system},
+        "tools": list(map(_declaration, request.toolbox.functions)),
         "configDir": config_folder,
         "workingDirectory": work_folder,
     }
     requests = [Request("session.create", settings | _LOCKED_DOWN)]
-    if script.options.verbosity:
-        update = {"sessionId": session_id, "verbosity": script.options.verbosity}
+    if request.options.verbosity:
+        update = {"sessionId": session_id, "verbosity": request.options.verbosity}
         requests.append(Request("session.options.update", update))
     return requests
 
 
-def describe(turn: Turn, provider: CliProvider) -> Json:
-    script = prompt.script_of(turn, provider)
-    delivery = prompt.delivery(script, seed(script), "SESSION", {})
-    requests = open_session(script, "SESSION", "FOLDER/config", "FOLDER/work")
-    requests += [request for stage in delivery.stages for request in stage]
+def describe(request: SessionRequest) -> Json:
+    delivery = prompt.delivery(request, seed(request), "SESSION", {})
+    requests = open_session(request, "SESSION", "FOLDER/config", "FOLDER/work")
+    requests += [rpc_request for stage in delivery.stages for rpc_request in stage]
     return {
-        "command": shlex.join([provider.command, *arguments("FOLDER/logs")]),
-        **{request.method: msgspec.to_builtins(request.params) for request in requests},
+        "command": shlex.join([request.provider.command, *arguments("FOLDER/logs")]),
+        **{rpc_request.method: msgspec.to_builtins(rpc_request.params) for rpc_request in requests},
     }
 
 

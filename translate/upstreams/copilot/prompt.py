@@ -20,7 +20,7 @@ from translate.upstreams.copilot import errors
 from translate.upstreams.copilot.rpc import Request
 from translate.upstreams.sessions import demands
 from translate.upstreams.sessions.continuation import Step
-from translate.upstreams.sessions.request import Script, is_side_request, write_script
+from translate.upstreams.sessions.request import SessionRequest, build_request
 
 TOOL_PREFIX = "tool_"  # A name that equals a built-in tool's fails the turn, even though those are hidden.
 MAX_RESULT_BYTES = 12 * 1024 * 1024  # Older CLIs take no message over 16 MiB.
@@ -36,31 +36,31 @@ class Delivery(Struct, frozen=True):
     stages: list[list[Request]]
 
 
-def script_of(turn: Turn, provider: CliProvider) -> Script:
+def session_request(turn: Turn, provider: CliProvider) -> SessionRequest:
     options = turn.conversation.options
     fixed = (summary_mode(options), options.verbosity)
-    script = write_script(turn, provider, prefix=TOOL_PREFIX, fixed=fixed, fits_tool_channel=fits_tool_channel)
-    has_history = any(not isinstance(item, Message) or item.role == "assistant" for item in script.items)
-    if has_history and provider.sessions.mode == "live" and not (turn.thread.id or is_side_request(turn)):
+    request = build_request(turn, provider, prefix=TOOL_PREFIX, fixed=fixed, fits_tool_channel=fits_tool_channel)
+    has_history = any(not isinstance(item, Message) or item.role == "assistant" for item in request.items)
+    if has_history and provider.sessions.mode == "live" and not (turn.thread.id or turn.thread.is_aside):
         raise errors.no_thread()
-    return replace(script, has_native_format=True)
+    return replace(request, has_native_format=True, prompted_json=prompts_for_json(options.output_format))
 
 
 def summary_mode(options: Options) -> str:
     return options.summary if options.summary in ("none", "detailed") else "concise"
 
 
-def delivery(script: Script, step: Step, session_id: str, pending: Mapping[str, str]) -> Delivery:
+def delivery(request: SessionRequest, step: Step, session_id: str, pending: Mapping[str, str]) -> Delivery:
     """`pending` gives, for each waiting call's id, the id under which the CLI takes its result."""
     session = {"sessionId": session_id}
-    messages, files = _messages(script, step)
+    messages, files = _messages(request, step)
     stages = []
-    if step.earlier and script.effort and step.earlier.effort != script.effort:
-        switch = {"modelId": script.turn.target.model, "reasoningEffort": script.effort}
+    if step.earlier and request.options.effort and step.earlier.effort != request.options.effort:
+        switch = {"modelId": request.turn.target.model, "reasoningEffort": request.options.effort}
         stages.append([Request("session.model.switchTo", session | switch)])
     if messages:
         # Beside results, only an immediate message joins their model call instead of making a second one.
-        manner = {"mode": "immediate"} if step.results else _native_format(script.options.output_format)
+        manner = {"mode": "immediate"} if step.results else _native_format(request.options.output_format)
         stages.append([Request("session.sendMessages", {**session, "messages": messages, **manner})])
     answers = [
         Request(
@@ -73,20 +73,20 @@ def delivery(script: Script, step: Step, session_id: str, pending: Mapping[str, 
     return Delivery(files, stages)
 
 
-def is_worded(wanted: OutputFormat | None) -> bool:
+def prompts_for_json(wanted: OutputFormat | None) -> bool:
     """The CLI's structured output needs a schema."""
     return wanted is not None and wanted.schema is None
 
 
-def _messages(script: Script, step: Step) -> tuple[list[Json], dict[str, Image]]:
+def _messages(request: SessionRequest, step: Step) -> tuple[list[Json], dict[str, Image]]:
     messages: list[Json] = []
     files: dict[str, Image] = {}
-    for index, block in zip(step.inputs, script.blocks(step.inputs), strict=True):
+    for index, block in zip(step.inputs, request.blocks(step.inputs), strict=True):
         named = {_file_name(index + 1, place, image): image for place, image in enumerate(block.images, 1)}
         attachments = [{"type": "file", "path": name, "displayName": name} for name in named]
         messages.append({"prompt": block.text, **({"attachments": attachments} if named else {})})
         files |= named
-    words = _demands(script, step)
+    words = _demands(request, step)
     if messages:
         messages[-1]["prompt"] = prompted.joined(messages[-1]["prompt"], words)
     elif words or not step.results:
@@ -94,16 +94,16 @@ def _messages(script: Script, step: Step) -> tuple[list[Json], dict[str, Image]]
     return messages, files
 
 
-def _demands(script: Script, step: Step) -> str:
+def _demands(request: SessionRequest, step: Step) -> str:
     if step.results and not step.inputs:  # Lifting a demand is not worth a premium request.
-        return prompted.tool_choice(script.options.tool_choice, script.toolbox) or ""
-    latest_format = script.options.output_format or (step.earlier.output_format if step.earlier else None)
-    output_format = demands.output_format(script, step) if is_worded(latest_format) else None
-    return prompted.joined(demands.tool_choice(script, step), output_format)
+        return prompted.tool_choice(request.options.tool_choice, request.toolbox) or ""
+    latest_format = request.options.output_format or (step.earlier.output_format if step.earlier else None)
+    output_format = demands.output_format(request, step) if prompts_for_json(latest_format) else None
+    return prompted.joined(demands.tool_choice(request, step), output_format)
 
 
 def _native_format(wanted: OutputFormat | None) -> Json:
-    if wanted is None or is_worded(wanted):
+    if wanted is None or prompts_for_json(wanted):
         return {}
     schema = {"name": wanted.name, "schema": wanted.schema, "strict": wanted.strict}
     return {"responseFormat": {"type": "json_schema", "jsonSchema": schema}}

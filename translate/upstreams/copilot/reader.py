@@ -12,15 +12,14 @@ from collections.abc import Collection, Sequence
 from translate.core import failures, jsontext
 from translate.core.conversation import is_blank
 from translate.core.events import CallMade, Event, Finished, ReasoningBreak, ReasoningDelta, TextDelta, TextStart, Usage
-from translate.core.failures import Code, Failure
-from translate.stages.classify import Verdict
+from translate.core.failures import Code, Failure, Verdict
+from translate.stages.classify import stops
 from translate.upstreams.copilot import errors, wire
 from translate.upstreams.copilot.rpc import Message, SessionEvent, decode
-from translate.upstreams.sessions.request import Script
+from translate.upstreams.sessions.request import SessionRequest
 
 NANO_CREDITS = 1e9
 
-_BAD_FINISHES: dict[str | None, Verdict] = {"length": failures.truncated, "content_filter": failures.refused}
 _FORBIDDEN_EVENTS: dict[str, Verdict] = {
     "session.truncation": failures.overflow,
     "session.compaction_start": failures.overflow,
@@ -53,12 +52,12 @@ def is_unasked_work(message: Message) -> bool:
 class CopilotReader:
     """`pending` gives, for each call's id, the id under which the CLI takes its result."""
 
-    def __init__(self, script: Script) -> None:
+    def __init__(self, request: SessionRequest) -> None:
         self.usage = Usage()
         self.quotas = wire.Quotas()
         self.pending: dict[str, str] = {}
-        self._model = script.turn.target.model
-        self._tool_names = {function.name for function in script.toolbox.functions}
+        self._model = request.turn.target.model
+        self._tool_names = {function.name for function in request.toolbox.functions}
         self._last_attempt: Failure | None = None
         self._report: wire.CallUsage | None = None
         self._has_output = self._has_text = self._is_all_out = False
@@ -172,8 +171,8 @@ class CopilotReader:
         self._last_attempt = None
         if report.is_byok or report.is_auto or report.provider.kind != "copilot" or report.model != self._model:
             raise errors.other_model()
-        if report.finish_reason in _BAD_FINISHES:
-            raise _BAD_FINISHES[report.finish_reason]()
+        if failure := stops.of_copilot(report.finish_reason):
+            raise failure
         # The CLI takes a Responses stream that ends early for a whole one. Only the missing count shows the cut.
         if report.input_tokens is None and report.api_endpoint.endswith("/responses"):
             raise failures.disconnected()

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from translate.core.failures import Code, Failure
-from translate.upstreams.exchange import Access
+from translate.upstreams.credentials import Access
 from translate.upstreams.login.stored import StoredLogin
 from translate.upstreams.login.token_reply import RESOURCE, read_token_reply
 
@@ -44,7 +44,7 @@ def refresh_form(login: StoredLogin) -> dict[str, str]:
     }
 
 
-def settle(login: StoredLogin, status: int, body: bytes, now: float) -> Outcome:
+def read_outcome(login: StoredLogin, status: int, body: bytes, now: float) -> Outcome:
     reply = read_token_reply(status, body, now)
     kept = replace(login, refresh_token=reply.refresh_token or login.refresh_token)
     if status in REJECTIONS:

@@ -73,7 +73,7 @@ class InputRenderer:
         self._keeps_ids = False
 
     def render(self, items: list[Item]) -> list[Json]:
-        for item in history.settle(items):
+        for item in history.in_strict_order(items):
             if not is_from_model(item):
                 self._reasoning, self._keeps_ids = [], False
             if isinstance(item, Reasoning):

@@ -12,7 +12,8 @@ from translate.core.config import CodexSubscription, ResponsesApi
 from translate.core.jsontext import Json
 from translate.core.models import TEXT_ONLY, WITH_IMAGES, ModelInfo, Models, positive
 from translate.upstreams.chat.listing import read_listing
-from translate.upstreams.exchange import Access, Discovery, Get
+from translate.upstreams.credentials import Access
+from translate.upstreams.discovery import Discovery, Get
 
 _CODEX_MODES = ("ultra", "persistent")
 

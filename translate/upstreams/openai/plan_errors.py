@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from translate.core import failures
 from translate.core.failures import Code, Failure
-from translate.stages import classify as upstream_errors
-from translate.stages.classify import UpstreamError
+from translate.stages.classify import errors as upstream_errors
+from translate.stages.classify.errors import UpstreamError
 
 
 def _limit_reached() -> Failure:

@@ -22,12 +22,11 @@ from translate.core.events import (
 )
 from translate.core.failures import Failure
 from translate.core.jsontext import Json
-from translate.stages import classify as upstream_errors
+from translate.stages.classify import errors as upstream_errors
+from translate.stages.classify import stops
 from translate.upstreams.openai.items import State
 from translate.upstreams.openai.tools import Naming
 from translate.upstreams.seal import Seal
-
-_INCOMPLETE = {"max_output_tokens": failures.truncated, "content_filter": failures.refused}
 
 
 class _Part(Struct):
@@ -152,7 +151,7 @@ class ResponsesReader:
             raise self._classify(upstream_errors.from_document(response.error))
         reason = response.incomplete_details.reason if response.incomplete_details else None
         if reason or kind == "response.incomplete" or response.status == "incomplete":
-            raise _INCOMPLETE.get(reason or "", failures.incomplete)()
+            raise stops.of_incomplete_response(reason)
         if kind == "response.failed":  # Azure gives the reason in an `error` event after this one.
             self._failed = True
             return ()

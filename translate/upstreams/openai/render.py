@@ -7,18 +7,18 @@ from typing import Any
 import msgspec
 from msgspec import Raw
 
-from translate.callers.responses.request import serves_web_search
 from translate.core import jsontext, limits
 from translate.core.config import CodexSubscription, ResponsesApi
 from translate.core.conversation import Role
 from translate.core.failures import describe_unreadable
 from translate.core.jsontext import Json
-from translate.core.models import checked_effort
 from translate.core.toolbox import Toolbox
-from translate.core.turn import Target, Thread, Turn
-from translate.stages import classify as upstream_errors
+from translate.core.turn import Thread, Turn
+from translate.profiles.routes import spec_of
+from translate.stages.classify import errors as upstream_errors
 from translate.upstreams import history
-from translate.upstreams.exchange import Access, Exchange
+from translate.upstreams.credentials import Access
+from translate.upstreams.exchange import Exchange
 from translate.upstreams.openai import plain, plan_errors
 from translate.upstreams.openai.items import InputRenderer, RawItem, user_message
 from translate.upstreams.openai.reader import ResponsesReader
@@ -90,7 +90,7 @@ def _prompt(turn: Turn, renderer: InputRenderer) -> Json:
 def _options(turn: Turn, given: Mapping[str, Raw]) -> Json:
     options = turn.conversation.options
     reasoning = (_decoded(given, "reasoning") or {}) | {
-        "effort": _effort(options.effort, turn.target),
+        "effort": options.effort,
         "summary": None if options.summary == "none" else options.summary,
     }
     cache_key, text = _decoded(given, "prompt_cache_key"), _decoded(given, "text")
@@ -104,27 +104,11 @@ def _options(turn: Turn, given: Mapping[str, Raw]) -> Json:
     }
 
 
-def _effort(requested: str | None, target: Target) -> str | None:
-    """The levels come from a catalog made for Codex, whose names differ a little from the endpoint's."""
-    levels, is_plan = target.info.reasoning_efforts or (), isinstance(target.provider, CodexSubscription)
-    match requested:
-        case "ultra" if is_plan and not levels:
-            return "max"
-        case "ultra" if is_plan and "ultra" in levels:  # The endpoint refuses it, so the level below stands in.
-            return levels[levels.index("ultra") - 1]
-        case "disabled" if "persistent" in levels:  # Codex's word for that level.
-            return requested
-        case "none" if levels and not is_plan:  # The API has it for models whose rows do not.
-            return requested
-        case _:
-            return checked_effort(requested, target.slug, target.info.reasoning_efforts)
-
-
 def _tools(turn: Turn, given: Mapping[str, Raw], naming: Naming) -> Json:
     """The plan takes later tools where they were added, which keeps its cache."""
     conversation, declared = turn.conversation, _decoded(given, "tools") or []
     tools = naming.declare(flatten(declared, strict=False) if naming.wraps else conversation.tools.values())
-    if serves_web_search(turn.target.provider):
+    if spec_of(turn.target.provider).web_search:
         tools += [tool for tool in declared if tool["type"] in WEB_SEARCH_TYPES]
     choice = naming.choice(conversation.options.tool_choice)
     return {"tools": tools or None, "tool_choice": choice if tools or conversation.tools else None}

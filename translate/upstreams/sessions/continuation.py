@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from translate.core.conversation import Call, Message, Options, Reasoning, Result, is_blank, is_from_model, text_of
 from translate.stages.render_blocks import Shown
-from translate.upstreams.sessions.request import Script
+from translate.upstreams.sessions.request import SessionRequest
 
 
 class Reason(enum.StrEnum):
@@ -19,7 +19,7 @@ class Reason(enum.StrEnum):
     NEW = "new"
     STANDALONE = "standalone"
     # The request did not continue the thread's session.
-    WINDOW_CHANGED = "window_changed"
+    COMPACTED = "window_changed"
     FINGERPRINT_CHANGED = "fingerprint_changed"
     PREFIX_DIVERGED = "prefix_diverged"
     UNEXPECTED_TAIL = "unexpected_tail"
@@ -35,13 +35,13 @@ class Reason(enum.StrEnum):
     RECONFIGURED = "reconfigured"
 
 
-class Held(Struct, frozen=True):
-    """What a session holds, as hashes. The caller may have missed the last `unconfirmed` of the `marks`."""
+class SessionHistory(Struct, frozen=True):
+    """What a session holds, as hashes. The caller may have missed the last `unconfirmed` of the `item_hashes`."""
 
     fingerprint: str
-    window: str | None
+    compaction_number: str | None
     options: Options
-    marks: list[int]
+    item_hashes: list[int]
     open_calls: frozenset[str]
     unconfirmed: int = 0
 
@@ -55,43 +55,47 @@ class Step(Struct, frozen=True):
     inputs: Sequence[int]
     results: list[Result]
     earlier: Options | None
-    marks: list[int]
+    item_hashes: list[int]
 
 
-def seed(script: Script) -> Step:
-    marks = [_mark(item) for item in script.items if _counts(item)] if script.live_thread else []
-    return Step(range(len(script.items)), [], None, marks)
+def seed(request: SessionRequest) -> Step:
+    item_hashes = [_hash_of(item) for item in request.items if _counts(item)] if request.live_thread else []
+    return Step(range(len(request.items)), [], None, item_hashes)
 
 
-def next_step(held: Held, script: Script) -> Step | Reason:
+def next_step(history: SessionHistory, request: SessionRequest) -> Step | Reason:
     """Return the tail, or why the session has to start over."""
-    if script.turn.thread.window != held.window:
-        return Reason.WINDOW_CHANGED
-    if script.fingerprint != held.fingerprint:
+    if request.turn.thread.compaction_number != history.compaction_number:
+        return Reason.COMPACTED
+    if request.fingerprint != history.fingerprint:
         return Reason.FINGERPRINT_CHANGED
-    indices = [index for index, item in enumerate(script.items) if _counts(item)]
-    marks = [_mark(script.items[index]) for index in indices]
-    shared = _shared_length(held.marks, marks)
-    if shared < len(held.marks) - held.unconfirmed:
+    indices = [index for index, item in enumerate(request.items) if _counts(item)]
+    item_hashes = [_hash_of(request.items[index]) for index in indices]
+    shared = _shared_length(history.item_hashes, item_hashes)
+    if shared < len(history.item_hashes) - history.unconfirmed:
         return Reason.PREFIX_DIVERGED
-    tail = [script.items[index] for index in indices[shared:]]
+    tail = [request.items[index] for index in indices[shared:]]
     results = [item for item in tail if isinstance(item, Result)]
-    if not tail or any(map(is_from_model, tail)) or sorted(held.open_calls) != sorted(r.call_id for r in results):
+    if not tail or any(map(is_from_model, tail)) or sorted(history.open_calls) != sorted(r.call_id for r in results):
         return Reason.UNEXPECTED_TAIL
-    if not all(map(script.fits_tool_channel, results)):
+    if not all(map(request.fits_tool_channel, results)):
         return Reason.LARGE_TOOL_RESULT
-    if results and script.has_native_format and script.options.output_format != held.options.output_format:
+    if results and request.has_native_format and request.options.output_format != history.options.output_format:
         return Reason.FINGERPRINT_CHANGED
-    inputs = [index for index in indices[shared:] if isinstance(script.items[index], Message)]
-    return Step(inputs, results, held.options, marks)
+    inputs = [index for index in indices[shared:] if isinstance(request.items[index], Message)]
+    return Step(inputs, results, history.options, item_hashes)
 
 
-def held_after(script: Script, step: Step, said: Sequence[Message | Call], *, interrupted: bool) -> Held:
-    marks = [_mark(item) for item in said if _counts(item)]
-    open_calls = frozenset(item.call_id for item in said if isinstance(item, Call))
-    unconfirmed = len(marks) if interrupted else 0
-    window = script.turn.thread.window
-    return Held(script.fingerprint, window, script.options, step.marks + marks, open_calls, unconfirmed)
+def history_after(
+    request: SessionRequest, step: Step, delivered: Sequence[Message | Call], *, interrupted: bool
+) -> SessionHistory:
+    item_hashes = [_hash_of(item) for item in delivered if _counts(item)]
+    open_calls = frozenset(item.call_id for item in delivered if isinstance(item, Call))
+    unconfirmed = len(item_hashes) if interrupted else 0
+    compaction_number = request.turn.thread.compaction_number
+    return SessionHistory(
+        request.fingerprint, compaction_number, request.options, step.item_hashes + item_hashes, open_calls, unconfirmed
+    )
 
 
 def _counts(item: Shown) -> bool:
@@ -100,7 +104,7 @@ def _counts(item: Shown) -> bool:
     return not isinstance(item, Reasoning)
 
 
-def _mark(item: Shown) -> int:
+def _hash_of(item: Shown) -> int:
     """Python's own hash is keyed, 64 bits wide and fast, and a mark never leaves the process."""
     if isinstance(item, Call):
         return hash((item.call_id, item.namespace, item.name, item.input))

@@ -2,18 +2,18 @@
 
 from translate.upstreams import prompted
 from translate.upstreams.sessions.continuation import Step
-from translate.upstreams.sessions.request import Script
+from translate.upstreams.sessions.request import SessionRequest
 
 
-def tool_choice(script: Script, step: Step) -> str | None:
-    had_one = step.earlier and prompted.tool_choice(step.earlier.tool_choice, script.toolbox)
+def tool_choice(request: SessionRequest, step: Step) -> str | None:
+    had_one = step.earlier and prompted.tool_choice(step.earlier.tool_choice, request.toolbox)
     lifted = "The earlier rule on which tools to call no longer applies." if had_one else None
-    return prompted.tool_choice(script.options.tool_choice, script.toolbox) or lifted
+    return prompted.tool_choice(request.options.tool_choice, request.toolbox) or lifted
 
 
-def output_format(script: Script, step: Step) -> str | None:
+def output_format(request: SessionRequest, step: Step) -> str | None:
     """It holds for a whole turn, so the turn's tool rounds do not repeat it."""
-    wanted, earlier = script.options.output_format, step.earlier and step.earlier.output_format
+    wanted, earlier = request.options.output_format, step.earlier and step.earlier.output_format
     if wanted is None:
         return "The earlier request for an answer in JSON no longer applies." if earlier else None
     return None if wanted == earlier and step.results else prompted.output_format(wanted)

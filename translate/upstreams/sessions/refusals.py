@@ -1,7 +1,13 @@
 """Why a session could not serve. All are final: a silent replay would be paid for twice."""
 
-from translate.core.config import ClaudeSubscription, CliProvider
+from translate.core.config import CliProvider
 from translate.core.failures import Code, Failure
+from translate.profiles.routes import cli_of
+
+
+def missing(provider: CliProvider) -> Failure:
+    cli = cli_of(provider)
+    return Failure(Code.CLI_UNAVAILABLE, f"The {cli.title} CLI was not found. {cli.install_advice}")
 
 
 def thread_is_busy() -> Failure:
@@ -9,7 +15,7 @@ def thread_is_busy() -> Failure:
 
 
 def no_room(provider: CliProvider) -> Failure:
-    table = "claudeSessions" if isinstance(provider, ClaudeSubscription) else "copilotSessions"
+    table = cli_of(provider).sessions_key
     return _refused(f"Every session of this provider is at work. Wait for one to finish, or raise {table}.max.")
 
 

@@ -7,20 +7,17 @@ from msgspec import Struct
 from translate.core import jsontext
 from translate.core.config import CliProvider
 from translate.core.conversation import Conversation, Item, Options, Reasoning, Result, is_blank, split_system_prompt
-from translate.core.models import checked_effort
 from translate.core.toolbox import Toolbox
 from translate.core.turn import Turn
-from translate.stages import render_blocks as blocks
+from translate.stages import render_blocks
 from translate.stages.render_blocks import Block, Shown
 from translate.stages.route import source_of
 from translate.upstreams import prompted
 
-_SIDE_KINDS = ("compaction", "prewarm", "memory")
-_SIDE_SOURCES = ("thread_title", "guardian_review")
 _ONE_CALL_AT_A_TIME = "Make at most one tool call in each reply."
 
 
-class Script(Struct, frozen=True):
+class SessionRequest(Struct, frozen=True):
     """`fingerprint` covers all that is fixed when a session starts. `live_thread` is None for a standalone one."""
 
     turn: Turn
@@ -28,11 +25,12 @@ class Script(Struct, frozen=True):
     system: str
     items: list[Shown]
     toolbox: Toolbox
-    effort: str | None
     fingerprint: str
     live_thread: str | None
     fits_tool_channel: Callable[[Result], bool]
     has_native_format: bool = False  # Such an output format cannot change while calls are waiting.
+
+    prompted_json: bool = False  # The prompt asks for JSON, as the CLI has no option for it.
 
     @property
     def options(self) -> Options:
@@ -40,36 +38,30 @@ class Script(Struct, frozen=True):
 
     def blocks(self, indices: Iterable[int]) -> list[Block]:
         form = self.provider.sessions.replay_format
-        return [blocks.render(index + 1, self.items[index], self.toolbox, form) for index in indices]
+        return [render_blocks.render(index + 1, self.items[index], self.toolbox, form) for index in indices]
 
 
-def write_script(
+def build_request(
     turn: Turn, provider: CliProvider, *, prefix: str, fixed: object, fits_tool_channel: Callable[[Result], bool]
-) -> Script:
+) -> SessionRequest:
     """`prefix` starts every tool's name. `fixed` is whatever else this CLI cannot change in a running session."""
     conversation, target = turn.conversation, turn.target
     options = conversation.options
-    effort = checked_effort(options.effort, target.slug, target.info.reasoning_efforts)
     instructions, items = _split(conversation)
     pacing = _ONE_CALL_AT_A_TIME if conversation.tools and not options.parallel_calls else None
-    system = prompted.joined(blocks.guidance(provider.sessions.replay_format), pacing, *instructions)
+    system = prompted.joined(render_blocks.guidance(provider.sessions.replay_format), pacing, *instructions)
     toolbox = Toolbox(conversation.tools.values(), prefix)
     tools = [(function.name, function.description, function.parameters) for function in toolbox.functions]
     # Neither CLI can go back from a chosen effort to none.
-    fingerprint = jsontext.digest((source_of(provider), target.model, system, tools, effort is None, fixed))
+    fingerprint = jsontext.digest((source_of(provider), target.model, system, tools, options.effort is None, fixed))
     shown = [item for item in items if isinstance(item, Shown) and not _is_empty_reasoning(item)]
-    return Script(
-        turn, provider, system, shown, toolbox, effort, fingerprint, _live_thread(turn, provider), fits_tool_channel
+    return SessionRequest(
+        turn, provider, system, shown, toolbox, fingerprint, _live_thread(turn, provider), fits_tool_channel
     )
 
 
-def is_side_request(turn: Turn) -> bool:
-    """These carry a thread's id but are no part of its history."""
-    return turn.thread.kind in _SIDE_KINDS or turn.thread.source in _SIDE_SOURCES
-
-
 def _live_thread(turn: Turn, provider: CliProvider) -> str | None:
-    return turn.thread.id if provider.sessions.mode == "live" and not is_side_request(turn) else None
+    return turn.thread.id if provider.sessions.mode == "live" and not turn.thread.is_aside else None
 
 
 def _split(conversation: Conversation) -> tuple[list[str], list[Item]]:

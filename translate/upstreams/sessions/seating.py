@@ -13,12 +13,13 @@ from typing import Literal
 
 from msgspec import Struct
 
-from translate.core.config import CliProvider, CopilotSubscription, Provider
+from translate.core.config import CliProvider, Provider
 from translate.core.failures import Failure
+from translate.profiles.routes import cli_of
 from translate.stages.route import source_of
 from translate.upstreams.sessions import refusals
-from translate.upstreams.sessions.continuation import Held, Reason, Step, next_step
-from translate.upstreams.sessions.request import Script
+from translate.upstreams.sessions.continuation import Reason, SessionHistory, Step, next_step
+from translate.upstreams.sessions.request import SessionRequest
 
 State = Literal["running", "interrupting", "finished", "waiting", "closing"]
 _IDLE: tuple[State, ...] = ("finished", "waiting")  # In the order in which they make room.
@@ -30,7 +31,7 @@ class Seat(Struct, eq=False):
     thread: str | None
     state: State = "running"
     used_at: float = 0
-    held: Held | None = None
+    history: SessionHistory | None = None
 
     @property
     def is_idle(self) -> bool:
@@ -62,12 +63,12 @@ class Refuse(Struct, frozen=True):
 Move = Open | Resume | Close | Wait | Refuse
 
 
-def next_move(script: Script, seats: Sequence[Seat]) -> Move:
-    thread = script.live_thread
+def next_move(request: SessionRequest, seats: Sequence[Seat]) -> Move:
+    thread = request.live_thread
     peers = [seat for seat in seats if (seat.thread is None) == (thread is None)]
     if thread and (own := next((seat for seat in peers if seat.thread == thread), None)):
-        return _with_own_seat(script, own)
-    if len(peers) < script.provider.sessions.max:
+        return _with_own_seat(request, own)
+    if len(peers) < request.provider.sessions.max:
         return Open()
     if any(seat.state == "closing" for seat in peers):
         return Wait()
@@ -75,15 +76,15 @@ def next_move(script: Script, seats: Sequence[Seat]) -> Move:
         return Close(min(idle, key=lambda seat: (_IDLE.index(seat.state), seat.used_at)), Reason.EVICTED)
     if any(seat.state == "interrupting" for seat in peers):
         return Wait()
-    return Refuse(refusals.no_room(script.provider))
+    return Refuse(refusals.no_room(request.provider))
 
 
-def _with_own_seat(script: Script, seat: Seat) -> Move:
+def _with_own_seat(request: SessionRequest, seat: Seat) -> Move:
     if seat.state == "running":
         return Refuse(refusals.thread_is_busy())
-    if not (seat.is_idle and seat.held):
+    if not (seat.is_idle and seat.history):
         return Wait()
-    step = next_step(seat.held, script)
+    step = next_step(seat.history, request)
     return Resume(seat, step) if isinstance(step, Step) else Close(seat, step)
 
 
@@ -92,8 +93,7 @@ def idle_limit(seat: Seat, provider: CliProvider) -> tuple[float, Reason]:
     settings = provider.sessions
     if seat.state == "finished":
         return settings.park_minutes * 60, Reason.REAPED
-    # Copilot's cache is gone by the park time. Claude's session is worth keeping through a long approval.
-    longest = settings.park_minutes if isinstance(provider, CopilotSubscription) else settings.tool_wait_minutes
+    longest = settings.tool_wait_minutes if cli_of(provider).cache_outlasts_parking else settings.park_minutes
     return min(settings.tool_wait_minutes, longest) * 60, Reason.TOOL_WAIT_EXPIRED
 
 

@@ -9,42 +9,42 @@ from pathlib import Path
 from translate.core.config import CliProvider
 from translate.core.failures import Failure
 from translate.core.jsontext import Json
-from translate.upstreams.claude import PROGRAM, errors, handshake, launch, lines
+from translate.upstreams.claude import PROGRAM, handshake, launch, lines
 from translate.upstreams.claude.lines import ControlRequest, ControlResponse, Line, Outcome
 from translate.upstreams.claude.tool_server import ToolServer
 from translate.upstreams.sessions import refusals
-from translate.upstreams.sessions.request import Script
+from translate.upstreams.sessions.request import SessionRequest
 from transport.host.home import Home
 from transport.host.programs import output_of
 from transport.upstreams.claude import roster
-from transport.upstreams.sessions.connection import START_SECONDS, Link, find_program
+from transport.upstreams.sessions.connection import START_SECONDS, CliConnection, find_program
 
 
 class ClaudeCli:
-    """Without a script, the CLI can be asked about itself but is not set up for a prompt."""
+    """Without a request, the CLI can be asked about itself but is not set up for a prompt."""
 
     def __init__(self, home: Home, observe: Callable[[Line], None] = lambda line: None) -> None:
-        self.link: Link[Line] = Link(PROGRAM, lines.Lines(), home)
+        self.connection: CliConnection[Line] = CliConnection(PROGRAM, lines.Lines(), home)
         self.tools = ToolServer([])
         self._home = home
         self._observe = observe
         self._numbers = itertools.count(1)
         self._config_folder: Path | None = None
 
-    async def start(self, provider: CliProvider, script: Script | None = None) -> handshake.Greeting:
-        env = launch.environment(os.environ, provider, script)
+    async def start(self, provider: CliProvider, request: SessionRequest | None = None) -> handshake.Greeting:
+        env = launch.environment(os.environ, provider, request)
         program = find_program(provider.command, env, self._home)
         if program is None:
-            raise errors.missing()
+            raise refusals.missing(provider)
         self._config_folder = roster.config_folder(env)
         try:
             async with asyncio.timeout(START_SECONDS):
                 # The CLI would leave a folder of logs in the user's cache for each session.
-                private_cache = {"XDG_CACHE_HOME": str(self.link.folder.subfolder("cache"))}
-                await self.link.start([program, *self._arguments(script)], env | private_cache)
+                private_cache = {"XDG_CACHE_HOME": str(self.connection.folder.subfolder("cache"))}
+                await self.connection.start([program, *self._arguments(request)], env | private_cache)
                 greeting = handshake.read_greeting(await self.ask(handshake.INITIALIZE))
         except (OSError, TimeoutError, Failure) as error:
-            self.link.process.kill()
+            self.connection.process.kill()
             handshake.check_version(await _version(program, env))  # An old CLI exits on flags that it lacks.
             raise refusals.start_failed(PROGRAM, error) from None
         handshake.check_version(greeting.claude_code_version or await _version(program, env))
@@ -52,22 +52,22 @@ class ClaudeCli:
         return greeting
 
     def send(self, data: bytes) -> None:
-        self.link.process.send(data)
+        self.connection.process.send(data)
 
-    def request(self, request: Json) -> str:
+    def send_control(self, control: Json) -> str:
         request_id = f"r{next(self._numbers)}"
-        self.send(lines.control_request(request_id, request))
+        self.send(lines.control_request(request_id, control))
         return request_id
 
-    async def ask(self, request: Json) -> Outcome:
-        request_id = self.request(request)
+    async def ask(self, control: Json) -> Outcome:
+        request_id = self.send_control(control)
         while True:
             line = await self.receive()
             if isinstance(line, ControlResponse) and line.response.request_id == request_id:
                 return line.response
 
     async def receive(self) -> Line:
-        line = await self.link.receive()
+        line = await self.connection.receive()
         self.attend(line)
         return line
 
@@ -81,17 +81,17 @@ class ClaudeCli:
     async def close(self) -> None:
         """The CLI is asked first, because it may be writing its settings or its login."""
         try:
-            await self.link.process.terminate()
+            await self.connection.process.terminate()
         finally:
-            await self.link.close()
+            await self.connection.close()
             if self._config_folder:
                 roster.strike_ended(self._config_folder, self._home.sessions)
 
-    def _arguments(self, script: Script | None) -> list[str]:
-        if script is None:
+    def _arguments(self, request: SessionRequest | None) -> list[str]:
+        if request is None:
             return list(launch.LOCKED_DOWN)
-        self.tools = ToolServer(script.toolbox.functions)
-        return launch.arguments(script, str(self.link.folder.write("system-prompt", script.system.encode())))
+        self.tools = ToolServer(request.toolbox.functions)
+        return launch.arguments(request, str(self.connection.folder.write("system-prompt", request.system.encode())))
 
 
 async def _version(program: str, env: dict[str, str]) -> str:

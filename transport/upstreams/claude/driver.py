@@ -5,8 +5,8 @@ import functools
 
 from translate.core.config import ClaudeSubscription
 from translate.core.models import Models, positive
-from translate.core.turn import Target, Turn
-from translate.upstreams.claude import PROGRAM, handshake, plan_limits, prompt
+from translate.core.turn import Target
+from translate.upstreams.claude import PROGRAM, handshake, plan_limits
 from translate.upstreams.claude.lines import Line, RateLimit, TurnResult
 from translate.upstreams.sessions import refusals
 from transport.host.home import Home
@@ -27,9 +27,9 @@ class ClaudeDriver:
         self._limits = limits
         self._recorder = recorder
 
-    async def run(self, turn: Turn, provider: ClaudeSubscription, sink: Sink) -> None:
-        observe = functools.partial(self._observe, turn.target)
-        await self._pool.serve(prompt.script_of(turn, provider), lambda: ClaudeSession(self._home, observe), sink)
+    async def run(self, provider: ClaudeSubscription, sink: Sink) -> None:
+        observe = functools.partial(self._observe, sink.translation.turn.target)
+        await self._pool.serve(sink.translation.render_session(), lambda: ClaudeSession(self._home, observe), sink)
 
     async def discover(self, provider_id: str, provider: ClaudeSubscription, *, may_refresh: bool) -> Models:
         cli, windows, models = ClaudeCli(self._home), stored_windows(self._home, provider_id, provider), {}

@@ -13,7 +13,7 @@ from translate.upstreams.claude.lines import Line, Stream, TurnResult
 from translate.upstreams.claude.reader import ClaudeReader, is_unasked_work, survives_interrupt
 from translate.upstreams.sessions import refusals
 from translate.upstreams.sessions.continuation import Step
-from translate.upstreams.sessions.request import Script
+from translate.upstreams.sessions.request import SessionRequest
 from transport.host.home import Home
 from transport.upstreams.claude.cli import ClaudeCli
 from transport.upstreams.driver import Sink
@@ -27,70 +27,69 @@ class ClaudeSession:
 
     def __init__(self, home: Home, observe: Callable[[Line], None]) -> None:
         self._cli = ClaudeCli(home, observe)
-        self._is_quiet = True
+        self._is_idle = True
         self._lingers = False
         self._is_interruptible = False
 
     @property
     def is_alive(self) -> bool:
-        return self._cli.link.process.is_alive
+        return self._cli.connection.process.is_alive
 
-    async def answer(self, script: Script, step: Step, sink: Sink) -> bool:
+    async def answer(self, request: SessionRequest, step: Step, sink: Sink) -> bool:
         self._is_interruptible = False
         if step.earlier is None:
-            await self._cli.start(script.provider, script)
-        self._is_quiet = False
-        await self._deliver(script, step)
-        reader, reply = ClaudeReader(script, datetime.astimezone), sink.reply
-        reply.expect(script.turn.conversation, script.toolbox, worded_format=bool(script.options.output_format))
+            await self._cli.start(request.provider, request)
+        self._is_idle = False
+        await self._deliver(request, step)
+        reader = ClaudeReader(request, datetime.astimezone)
+        receive = sink.translation.listen(reader)
 
         def handle(line: Line) -> None:
             if not isinstance(line, Stream):
                 self._cli.attend(line)
-            reply.accept(reader.read(line))
+            receive(line)
 
         try:
-            await self._cli.link.stream(handle, sink)
+            await self._cli.connection.stream(handle, sink)
         except Failure:
-            self._settle(is_quiet=reader.is_quiet_after_failure)
+            self._kill_unless_idle(is_idle=reader.is_idle_after_failure)
             raise
         finally:
-            reply.usage = reader.usage
             self._is_interruptible = not reader.has_calls
-        self._settle(is_quiet=reader.is_quiet)
-        self._lingers = not script.live_thread
-        return self._is_quiet
+        self._kill_unless_idle(is_idle=reader.is_idle)
+        self._lingers = not request.live_thread
+        return self._is_idle
 
     async def interrupt(self) -> bool:
         """A call that the caller never got would stay in the CLI's history, so it ends the session."""
         if not self._is_interruptible:
             return False
-        self._cli.request(handshake.INTERRUPT)
+        self._cli.send_control(handshake.INTERRUPT)
         with contextlib.suppress(TimeoutError, Failure):
             async with asyncio.timeout(INTERRUPT_SECONDS):
-                self._is_quiet = survives_interrupt(await self._read_to_result()) and not self._cli.tools.has_open_calls
-        return self._is_quiet
+                self._is_idle = survives_interrupt(await self._read_to_result()) and not self._cli.tools.has_open_calls
+        return self._is_idle
 
     async def watch(self) -> None:
         await self._read_to_unasked_work()
-        self._settle(is_quiet=False)
+        self._kill_unless_idle(is_idle=False)
 
     async def close(self) -> None:
-        self._settle(is_quiet=self._is_quiet)
+        self._kill_unless_idle(is_idle=self._is_idle)
         if self._lingers:  # The plan's limits follow the message.
             with contextlib.suppress(TimeoutError, Failure):
                 async with asyncio.timeout(LINGER_SECONDS):
-                    self._settle(is_quiet=isinstance(await self._read_to_unasked_work(), TurnResult))
+                    self._kill_unless_idle(is_idle=isinstance(await self._read_to_unasked_work(), TurnResult))
         await self._cli.close()
 
-    def _settle(self, *, is_quiet: bool) -> None:
-        """Only SIGKILL is fast enough to keep the CLI from an inference that it is about to make."""
-        self._is_quiet = is_quiet
-        if not is_quiet:
-            self._cli.link.process.kill()
+    def _kill_unless_idle(self, *, is_idle: bool) -> None:
+        """Kill a CLI that is about to call the model unasked. Only SIGKILL is fast enough for that."""
+        self._is_idle = is_idle
+        if not is_idle:
+            self._cli.connection.process.kill()
 
-    async def _deliver(self, script: Script, step: Step) -> None:
-        content, settings = prompt.content(script, step), prompt.changed_settings(script, step)
+    async def _deliver(self, request: SessionRequest, step: Step) -> None:
+        content, settings = prompt.content(request, step), prompt.changed_settings(request, step)
         message = lines.user(content, str(uuid.uuid4())) if content else b""
         if step.results:
             # Text joins the results' inference only if the CLI has queued it by then, which any reply proves.

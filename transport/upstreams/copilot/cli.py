@@ -9,11 +9,11 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from translate.core.config import CliProvider
 from translate.core.failures import Failure
 from translate.core.models import Models
-from translate.upstreams.copilot import PROGRAM, errors, handshake, launch, rpc
+from translate.upstreams.copilot import PROGRAM, handshake, launch, rpc
 from translate.upstreams.copilot.rpc import Message, Request
 from translate.upstreams.sessions import refusals
 from transport.host.home import Home
-from transport.upstreams.sessions.connection import START_SECONDS, Link, find_program
+from transport.upstreams.sessions.connection import START_SECONDS, CliConnection, find_program
 
 
 @contextlib.asynccontextmanager
@@ -29,7 +29,7 @@ class CopilotCli:
     """`listener` gets every message that is not an awaited reply, and may raise a Failure."""
 
     def __init__(self, home: Home) -> None:
-        self.link: Link[Message] = Link(PROGRAM, rpc.Frames(), home)
+        self.connection: CliConnection[Message] = CliConnection(PROGRAM, rpc.Frames(), home)
         self.listener: Callable[[Message], None] = lambda message: None
         self._home = home
         self._numbers = itertools.count(1)
@@ -40,8 +40,8 @@ class CopilotCli:
         env = launch.environment(os.environ, provider)
         program = find_program(provider.command, env, self._home)
         if program is None:
-            raise errors.missing()
-        await self.link.start([program, *launch.arguments(str(self.link.folder.subfolder("logs")))], env)
+            raise refusals.missing(provider)
+        await self.connection.start([program, *launch.arguments(str(self.connection.folder.subfolder("logs")))], env)
         self._has_started = True
         try:
             greeting = await self.ask(handshake.CONNECT)
@@ -59,10 +59,10 @@ class CopilotCli:
     async def ask_all(self, requests: Sequence[Request]) -> list[Message]:
         """Return the replies in the order in which they came."""
         numbered = {next(self._numbers): request for request in requests}
-        self.link.process.send(b"".join(itertools.starmap(rpc.encode, numbered.items())))
+        self.connection.process.send(b"".join(itertools.starmap(rpc.encode, numbered.items())))
         replies: list[Message] = []
         while len(replies) < len(numbered):
-            message = await self.link.receive()
+            message = await self.connection.receive()
             if message.method is None and message.id in numbered:
                 replies.append(message)
             else:
@@ -72,19 +72,19 @@ class CopilotCli:
     def attend(self, message: Message) -> None:
         self.listener(message)
         if message.asks_the_host:
-            self.link.process.send(rpc.decline(message))
+            self.connection.process.send(rpc.decline(message))
 
     async def listen(self) -> None:
         """Read until the output ends or the listener objects."""
         with contextlib.suppress(Failure):
             while True:
-                self.attend(await self.link.receive())
+                self.attend(await self.connection.receive())
 
     async def close(self) -> None:
         """The output ends only when the npm launcher's child has ended too, so nothing writes to the folder later."""
-        self.link.process.kill()
+        self.connection.process.kill()
         try:
             if self._has_started:
                 await self.listen()
         finally:
-            await self.link.close()
+            await self.connection.close()

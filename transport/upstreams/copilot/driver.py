@@ -4,8 +4,7 @@ import functools
 
 from translate.core.config import CopilotSubscription
 from translate.core.models import Models
-from translate.core.turn import Turn
-from translate.upstreams.copilot import handshake, prompt, rpc
+from translate.upstreams.copilot import handshake, rpc
 from translate.upstreams.copilot.wire import Quotas
 from transport.host.home import Home
 from transport.storage.plan_limits import PlanLimits
@@ -21,9 +20,9 @@ class CopilotDriver:
         self._pool = pool
         self._limits = limits
 
-    async def run(self, turn: Turn, provider: CopilotSubscription, sink: Sink) -> None:
-        report = functools.partial(self._report_quotas, turn.target.provider_id)
-        await self._pool.serve(prompt.script_of(turn, provider), lambda: CopilotSession(self._home, report), sink)
+    async def run(self, provider: CopilotSubscription, sink: Sink) -> None:
+        report = functools.partial(self._report_quotas, sink.translation.turn.target.provider_id)
+        await self._pool.serve(sink.translation.render_session(), lambda: CopilotSession(self._home, report), sink)
 
     async def discover(self, provider_id: str, provider: CopilotSubscription, *, may_refresh: bool) -> Models:
         cli = CopilotCli(self._home)

@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping
 
 import pybase64
 
-from translate.callers.reply import Reply
 from translate.core.failures import Failure
 from translate.upstreams.copilot import PROGRAM, errors, handshake, launch, prompt, rpc
 from translate.upstreams.copilot.reader import CopilotReader, is_unasked_work
@@ -15,7 +14,7 @@ from translate.upstreams.copilot.rpc import Message, Request
 from translate.upstreams.copilot.wire import Quotas
 from translate.upstreams.sessions import refusals
 from translate.upstreams.sessions.continuation import Step
-from translate.upstreams.sessions.request import Script
+from translate.upstreams.sessions.request import SessionRequest
 from transport.host.home import Home
 from transport.upstreams.copilot.cli import CopilotCli, starting
 from transport.upstreams.driver import Sink
@@ -35,23 +34,21 @@ class CopilotSession:
 
     @property
     def is_alive(self) -> bool:
-        return self._cli.link.process.is_alive
+        return self._cli.connection.process.is_alive
 
-    async def answer(self, script: Script, step: Step, sink: Sink) -> bool:
-        reader, reply = CopilotReader(script), sink.reply
-        is_worded = prompt.is_worded(script.options.output_format)
-        reply.expect(script.turn.conversation, script.toolbox, worded_format=is_worded)
-        self._cli.listener = lambda message: reply.accept(reader.read(message))
+    async def answer(self, request: SessionRequest, step: Step, sink: Sink) -> bool:
+        reader = CopilotReader(request)
+        self._cli.listener = sink.translation.listen(reader)
         try:
             if step.earlier is None:
-                await self._open(script)
-            await self._deliver(prompt.delivery(script, step, self._id, self._pending))
-            await self._cli.link.stream(self._cli.attend, sink)
+                await self._open(request)
+            await self._deliver(prompt.delivery(request, step, self._id, self._pending))
+            await self._cli.connection.stream(self._cli.attend, sink)
         except Failure:
-            self._cli.link.process.kill()  # Only this is fast enough to stop a retry, a continuation or a repair.
+            self._cli.connection.process.kill()  # Only this is fast enough to stop a retry, a continuation or a repair.
             raise
         finally:
-            self._count_late_usage(reader, reply)
+            self._cli.listener = reader.read_usage_only
             self._report_quotas(reader.quotas)
         self._pending = reader.pending
         return True
@@ -71,19 +68,19 @@ class CopilotSession:
     async def close(self) -> None:
         await self._cli.close()
 
-    async def _open(self, script: Script) -> None:
+    async def _open(self, request: SessionRequest) -> None:
         async with starting():
-            handshake.check_offered(script, await self._cli.start(script.provider))
-            config, work = (str(self._cli.link.folder.subfolder(name)) for name in ("config", WORK_FOLDER))
-            for request in launch.open_session(script, self._id, config, work):
-                if not rpc.confirms(await self._cli.ask(request)):
+            handshake.check_offered(request, await self._cli.start(request.provider))
+            config, work = (str(self._cli.connection.folder.subfolder(name)) for name in ("config", WORK_FOLDER))
+            for rpc_request in launch.open_session(request, self._id, config, work):
+                if not rpc.confirms(await self._cli.ask(rpc_request)):
                     raise errors.session_not_opened()
         self._is_open = True
 
     async def _deliver(self, delivery: prompt.Delivery) -> None:
         try:
             for name, image in delivery.files.items():
-                self._cli.link.folder.write(f"{WORK_FOLDER}/{name}", pybase64.b64decode(image.base64))
+                self._cli.connection.folder.write(f"{WORK_FOLDER}/{name}", pybase64.b64decode(image.base64))
             async with asyncio.timeout(DELIVERY_SECONDS):
                 for stage in delivery.stages:
                     if not all(map(rpc.confirms, await self._cli.ask_all(stage))):
@@ -91,14 +88,7 @@ class CopilotSession:
         except (OSError, TimeoutError) as error:
             raise refusals.delivery_failed(PROGRAM, error) from None
 
-    def _count_late_usage(self, reader: CopilotReader, reply: Reply) -> None:
-        def count(message: Message) -> None:
-            reader.read_usage_only(message)
-            reply.usage = reader.usage
-
-        reply.usage, self._cli.listener = reader.usage, count
-
     def _stop_unasked_work(self, message: Message) -> None:
         if is_unasked_work(message):
-            self._cli.link.process.kill()
+            self._cli.connection.process.kill()
             raise errors.overstepped()

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from translate.core.failures import Failure
-from translate.upstreams.exchange import Access
+from translate.upstreams.credentials import Access
 from translate.upstreams.login import refresh
 from translate.upstreams.login.stored import StoredLogin
 from translate.upstreams.login.token_reply import TOKEN_PATH
@@ -72,6 +72,6 @@ class Login:
             reply = await self._clients.fetch("POST", url, form=form, seconds=TOKEN_SECONDS)
         except NETWORK_ERRORS:
             return refresh.temporarily_failed()
-        outcome = refresh.settle(login, reply.status_code, reply.content, self._clock())
+        outcome = refresh.read_outcome(login, reply.status_code, reply.content, self._clock())
         self._file.write(outcome.login)
         return outcome.result

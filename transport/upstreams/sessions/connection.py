@@ -30,7 +30,7 @@ def find_program(command: str, env: Mapping[str, str], home: Home) -> str | None
     return found and os.path.abspath(found)
 
 
-class Link(Generic[M]):
+class CliConnection(Generic[M]):
     """`program` is the CLI's name in messages. One task reads at a time, and may be cancelled without loss."""
 
     def __init__(self, program: str, framing: Framing[M], home: Home) -> None:
@@ -59,7 +59,7 @@ class Link(Generic[M]):
 
         Output that the framing skips, such as a CLI's own heartbeat, does not count as a word from the upstream.
         """
-        while not sink.reply.ended:
+        while not sink.translation.ended:
             if (message := self._framing.next()) is None:
                 await sink.flush()
                 message = await self.receive()

@@ -12,8 +12,8 @@ from translate.core.config import CliProvider, Config
 from translate.core.failures import Failure
 from translate.records.status import SessionStatus
 from translate.upstreams.sessions import seating
-from translate.upstreams.sessions.continuation import Reason, Step, held_after, seed
-from translate.upstreams.sessions.request import Script
+from translate.upstreams.sessions.continuation import Reason, Step, history_after, seed
+from translate.upstreams.sessions.request import SessionRequest
 from translate.upstreams.sessions.seating import Seat, State
 from transport.storage.recorder import Recorder
 from transport.upstreams.driver import Sink
@@ -27,7 +27,7 @@ class Session(Protocol):
     @property
     def is_alive(self) -> bool: ...
 
-    async def answer(self, script: Script, step: Step, sink: Sink) -> bool:
+    async def answer(self, request: SessionRequest, step: Step, sink: Sink) -> bool:
         """Start the CLI for a seed, send the step, and read until the reply has ended. The pool sends that end.
 
         Return whether the session can serve another request.
@@ -62,18 +62,18 @@ class Pool:
         self._change = asyncio.Event()
         self._is_closed = False
 
-    async def serve(self, script: Script, new_session: Callable[[], Session], sink: Sink) -> None:
-        entry, step = await self._place(script, new_session, sink)
+    async def serve(self, request: SessionRequest, new_session: Callable[[], Session], sink: Sink) -> None:
+        entry, step = await self._place(request, new_session, sink)
         try:
-            can_go_on = await entry.session.answer(script, step, sink)
+            can_go_on = await entry.session.answer(request, step, sink)
         except asyncio.CancelledError:
-            await self._wind_down(entry, script, step, sink)
+            await self._wind_down(entry, request, step, sink)
             raise
         except Exception:  # The CLI keeps the input of a failed request, which Codex is going to send again.
             await asyncio.shield(self._close(entry, Reason.FAILED))
             raise
-        if can_go_on and script.live_thread:
-            entry.seat.held = held_after(script, step, sink.reply.said, interrupted=False)
+        if can_go_on and request.live_thread:
+            entry.seat.history = history_after(request, step, sink.translation.delivered, interrupted=False)
             self._park(entry)
         else:
             self._close(entry, Reason.STOPPED)
@@ -98,18 +98,20 @@ class Pool:
         self._is_closed = True
         await asyncio.gather(*[self._close(entry, Reason.STOPPED) for entry in self._entries.values()])
 
-    async def _place(self, script: Script, new_session: Callable[[], Session], sink: Sink) -> tuple[_Entry, Step]:
-        provider_id, patience = script.turn.target.provider_id, asyncio.get_running_loop().time() + GRACE_SECONDS
+    async def _place(
+        self, request: SessionRequest, new_session: Callable[[], Session], sink: Sink
+    ) -> tuple[_Entry, Step]:
+        provider_id, patience = request.turn.target.provider_id, asyncio.get_running_loop().time() + GRACE_SECONDS
         while not self._is_closed:
             seats = [seat for seat, entry in self._entries.items() if entry.provider_id == provider_id]
-            match seating.next_move(script, seats):
+            match seating.next_move(request, seats):
                 case seating.Open():
-                    return self._open(script, new_session(), sink), seed(script)
+                    return self._open(request, new_session(), sink), seed(request)
                 case seating.Resume(seat, _) if not self._entries[seat].session.is_alive:
                     self._close(self._entries[seat], Reason.SESSION_DEAD)
                 case seating.Resume(seat, step):
                     entry = self._entries[seat]
-                    entry.provider = script.provider
+                    entry.provider = request.provider
                     self._set_state(entry, "running")
                     return entry, step
                 case seating.Close(seat, reason):
@@ -124,29 +126,31 @@ class Pool:
                         raise failure from None
         raise failures.shutting_down()
 
-    def _open(self, script: Script, session: Session, sink: Sink) -> _Entry:
-        target, thread = script.turn.target, script.live_thread
+    def _open(self, request: SessionRequest, session: Session, sink: Sink) -> _Entry:
+        target, thread = request.turn.target, request.live_thread
         seat = Seat(thread)
-        self._entries[seat] = _Entry(seat, session, target.provider_id, script.provider, target.model)
+        self._entries[seat] = _Entry(seat, session, target.provider_id, request.provider, target.model)
         reason = self._endings.pop((target.provider_id, thread), Reason.NEW) if thread else Reason.STANDALONE
-        sink.session_reason = reason.value
-        facts = {"provider": target.provider_id, "model": target.model, "thread_id": script.turn.thread.id}
-        self._recorder.event("session_started", **facts, reason=reason, items=len(script.items))
+        sink.translation.session_reason = reason.value
+        facts = {"provider": target.provider_id, "model": target.model, "thread_id": request.turn.thread.id}
+        self._recorder.event("session_started", **facts, reason=reason, items=len(request.items))
         return self._entries[seat]
 
-    async def _wind_down(self, entry: _Entry, script: Script, step: Step, sink: Sink) -> None:
+    async def _wind_down(self, entry: _Entry, request: SessionRequest, step: Step, sink: Sink) -> None:
         """A request that follows on the same thread waits for this."""
         is_kept = False
         try:
-            if script.live_thread and not sink.reply.failure and entry.seat.state == "running":
+            if request.live_thread and not sink.translation.failure and entry.seat.state == "running":
                 self._set_state(entry, "interrupting")
                 is_kept = await entry.session.interrupt()
         finally:
             if is_kept:
-                entry.seat.held = held_after(script, step, sink.reply.said, interrupted=True)
+                entry.seat.history = history_after(request, step, sink.translation.delivered, interrupted=True)
                 self._park(entry)
             else:
-                await asyncio.shield(self._close(entry, Reason.FAILED if sink.reply.failure else Reason.INTERRUPTED))
+                await asyncio.shield(
+                    self._close(entry, Reason.FAILED if sink.translation.failure else Reason.INTERRUPTED)
+                )
 
     def _park(self, entry: _Entry) -> None:
         seat = entry.seat
@@ -154,7 +158,7 @@ class Pool:
             self._close(entry, Reason.RECONFIGURED)
             return
         seat.used_at = time.monotonic()
-        self._set_state(entry, "waiting" if seat.held and seat.held.open_calls else "finished")
+        self._set_state(entry, "waiting" if seat.history and seat.history.open_calls else "finished")
         entry.task = asyncio.create_task(self._watch(entry))
 
     async def _watch(self, entry: _Entry) -> None:

@@ -5,13 +5,13 @@ from types import SimpleNamespace
 
 from translate.upstreams.claude import lines
 from transport.host.home import Home
-from transport.upstreams.sessions.connection import Link
+from transport.upstreams.sessions.connection import CliConnection
 
 HEARTBEAT = b'{"type":"tool_progress","heartbeat":true}\n'
 
 
 def test_a_clis_own_heartbeats_do_not_pass_for_word_from_a_silent_upstream(tmp_path):
-    link = Link("a CLI", lines.Lines(), Home(tmp_path, tmp_path))
+    connection = CliConnection("a CLI", lines.Lines(), Home(tmp_path, tmp_path))
     chunks, flushes = [HEARTBEAT] * 3 + [b'{"type":"result"}\n'], []
 
     async def read():
@@ -20,9 +20,9 @@ def test_a_clis_own_heartbeats_do_not_pass_for_word_from_a_silent_upstream(tmp_p
     async def flush():
         flushes.append(len(chunks))
 
-    link.process.read = read
-    sink = SimpleNamespace(reply=SimpleNamespace(ended=False), flush=flush)
+    connection.process.read = read
+    sink = SimpleNamespace(translation=SimpleNamespace(ended=False), flush=flush)
 
-    asyncio.run(link.stream(lambda line: setattr(sink.reply, "ended", True), sink))
+    asyncio.run(connection.stream(lambda line: setattr(sink.translation, "ended", True), sink))
 
     assert (flushes, chunks) == ([4], [])

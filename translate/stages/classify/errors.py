@@ -5,16 +5,14 @@ The status alone does not classify: a 400 can be an overflow and a 429 a spent q
 """
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
 from translate.core import failures, jsontext
-from translate.core.failures import Code, Failure
-
-Verdict = Callable[[], Failure]
+from translate.core.failures import Code, Failure, Verdict
 
 
 class UpstreamError(Struct, frozen=True):

@@ -1,0 +1,39 @@
+"""Serves one request for an inference: reads it, drives its translation, and hands its row to the ledger."""
+
+import asyncio
+import secrets
+import time
+
+from server.web.channel import Channel
+from server.web.connection import Connection, Gone
+from translate.callers.admission import Admission, Load
+from translate.callers.protocol import Caller
+from translate.core import failures
+from translate.pipeline import Translation
+from transport.drivers import Upstreams
+from transport.host.log import log_fault
+from transport.registry import Registry
+
+
+async def serve(caller: Caller, connection: Connection, registry: Registry, upstreams: Upstreams, load: Load) -> None:
+    translation = Translation(caller, secrets.token_hex(16), time.time)
+    channel, config = Channel(translation, connection), registry.settings.config
+    try:
+        with translation.catching(), Admission(load, config.max_concurrent_requests, connection.headers) as admission:
+            await connection.read_body(admission.add)
+            translation.receive_request(admission.take_body())
+            translation.prepare(await registry.index_for(translation.envelope.model), upstreams.limits.by_provider)
+            provider = translation.turn.target.provider
+            await channel.supervise(upstreams.driver(provider).run(provider, channel), config)
+    except Gone:
+        pass
+    except asyncio.CancelledError:
+        translation.fail(failures.shutting_down())
+    except Exception as error:
+        log_fault(error)
+        translation.fail(failures.internal())
+    try:
+        if translation.ended:
+            await channel.send()
+    finally:
+        upstreams.recorder.request(*translation.ledger_row())

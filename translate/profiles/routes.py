@@ -1,0 +1,113 @@
+"""The table of routes: what code outside a route's own folders may know about it.
+
+Both functions match on every provider class, so a new route fails mypy until it has its row here. What a route
+does, as opposed to what it is, is picked in `translate.upstreams.routes` and `transport.drivers`.
+"""
+
+from collections.abc import Callable
+from typing import Literal, assert_never
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from translate.core.config import (
+    AnthropicApi,
+    ChatCompletions,
+    ClaudeSubscription,
+    CliProvider,
+    CodexSubscription,
+    CopilotSubscription,
+    Provider,
+    ResponsesApi,
+)
+from translate.core.models import TEXT_ONLY, ModelInfo
+from translate.profiles.claude import known_model
+
+
+class RouteSpec(Struct, frozen=True, kw_only=True):
+    """The facts about one route."""
+
+    login: Literal["key", "gateway", "cli"]  # An API key, the gateway's own sign-in, or that of a CLI.
+    tiers: Literal["forward", "fast", "standard", "ignore"]  # The rule that `stages.map_tiers` applies.
+    efforts: Literal["listed", "listed_if_any", "openai_api", "openai_plan"] = "listed"  # See `stages.validate`.
+    forwards_body: bool = False  # Fields of the request that the gateway does not know pass through.
+    web_search: bool = False  # The upstream runs the hosted `web_search` tool.
+    declares_tools_in_place: bool = False  # Tools that are added in mid-thread stay at that place in the history.
+    discovery_asks_codex: bool = False  # Discovery needs the version or the catalog of the installed Codex.
+    model_noun: str = "model"  # What a message calls one of its models.
+    assumed_model: Callable[[str], ModelInfo] = lambda name: ModelInfo()  # What holds until discovery knows better.
+
+
+class CliSpec(Struct, frozen=True, kw_only=True):
+    """The facts about the CLI behind a route."""
+
+    name: str  # Its usual command.
+    title: str
+    install_advice: str
+    login_arguments: tuple[str, ...]
+    sessions_key: str  # The table of gateway.toml that holds its session settings.
+    token_variables: tuple[str, ...] = ()  # Variables in which a shell may hold its login.
+    cache_outlasts_parking: bool  # A session that waits for results is worth keeping for longer than parkMinutes.
+
+
+_ANTHROPIC = RouteSpec(login="key", tiers="ignore", assumed_model=known_model)
+_CHAT = RouteSpec(
+    login="key",
+    tiers="ignore",
+    efforts="listed_if_any",
+    model_noun="chat model",
+    assumed_model=lambda name: ModelInfo(input_modalities=TEXT_ONLY),
+)
+_RESPONSES = RouteSpec(
+    login="key", tiers="forward", efforts="openai_api", forwards_body=True, discovery_asks_codex=True
+)
+_RESPONSES_WITH_SEARCH = replace(_RESPONSES, web_search=True)
+_CHATGPT_PLAN = replace(_RESPONSES_WITH_SEARCH, login="gateway", efforts="openai_plan", declares_tools_in_place=True)
+_CLAUDE_PLAN = RouteSpec(login="cli", tiers="fast")
+_COPILOT_PLAN = RouteSpec(login="cli", tiers="standard")
+
+CLAUDE_CLI = CliSpec(
+    name="claude",
+    title="Claude Code",
+    install_advice="Install it, or set the provider's `command` in gateway.toml.",
+    login_arguments=("auth", "login"),
+    sessions_key="claudeSessions",
+    cache_outlasts_parking=True,
+)
+COPILOT_CLI = CliSpec(
+    name="copilot",
+    title="Copilot",
+    install_advice="Install it with `npm install -g @github/copilot`, or set the provider's command.",
+    login_arguments=("login",),
+    sessions_key="copilotSessions",
+    token_variables=("COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"),
+    cache_outlasts_parking=False,
+)
+
+
+def spec_of(provider: Provider) -> RouteSpec:
+    match provider:
+        case AnthropicApi():
+            return _ANTHROPIC
+        case ChatCompletions():
+            return _CHAT
+        case ResponsesApi():
+            return _RESPONSES_WITH_SEARCH if provider.web_search else _RESPONSES
+        case CodexSubscription():
+            return _CHATGPT_PLAN
+        case ClaudeSubscription():
+            return _CLAUDE_PLAN
+        case CopilotSubscription():
+            return _COPILOT_PLAN
+        case _:
+            assert_never(provider)
+
+
+def cli_of(provider: CliProvider) -> CliSpec:
+    match provider:
+        case ClaudeSubscription():
+            return CLAUDE_CLI
+        case CopilotSubscription():
+            return COPILOT_CLI
+        case _:
+            assert_never(provider)

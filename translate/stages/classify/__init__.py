@@ -1,0 +1,1 @@
+"""The last stage: what it means when an upstream stops (`stops`) or reports an error (`errors`)."""

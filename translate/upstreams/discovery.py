@@ -1,0 +1,55 @@
+"""Discovery over HTTP, without I/O: a generator yields each request, and is sent the answer to it."""
+
+from collections.abc import Callable, Generator
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from translate.core import jsontext
+from translate.core.failures import Code, Failure
+from translate.core.models import Models
+from translate.stages.classify import errors
+from translate.wire.http import HttpResponse
+
+
+class Get(Struct, frozen=True):
+    """A request that discovery needs the answer to."""
+
+    url: str
+    headers: dict[str, str]
+    optional: bool = False  # If it fails, its answer is None and discovery goes on.
+
+
+Discovery = Generator[Get, Any, Models]
+"""A route's own discovery, which is sent the decoded JSON of each answer."""
+
+HttpDiscovery = Generator[Get, HttpResponse | Failure, Models]
+"""The same for the transport, which sends each response as it came, or the reason why there was none."""
+
+
+def over_http(discovery: Discovery, reword: Callable[[Failure], Failure] = lambda failure: failure) -> HttpDiscovery:
+    """Decode each response for a route's discovery. `reword` lets the route put a failure in its own terms."""
+    answer = None
+    try:
+        while True:
+            get = discovery.send(answer)
+            answer = _answer(get, (yield get))
+    except StopIteration as stop:
+        models: Models = stop.value
+        return models
+    except Failure as failure:
+        raise reword(failure) from None
+    except jsontext.UNREADABLE:
+        raise Failure(Code.UPSTREAM_REJECTED, "The answer is not a list of models. Check the baseUrl.") from None
+
+
+def _answer(get: Get, response: HttpResponse | Failure) -> object:
+    if isinstance(response, HttpResponse) and response.status == 200:
+        try:
+            return msgspec.json.decode(response.body)
+        except jsontext.UNREADABLE:
+            return None
+    if get.optional:
+        return None
+    raise response if isinstance(response, Failure) else errors.classify(errors.from_response(*response))
