@@ -46,6 +46,7 @@ class Admission:
         self._load.bytes -= self._counted_bytes
 
     def add(self, piece: bytes) -> None:
+        """Add a piece to the body, or raise if that would pass a size limit."""
         if len(self._body) + len(piece) > MAX_BODY_BYTES:
             raise failures.too_large()
         if self._load.bytes + len(piece) > MAX_BYTES_IN_PROGRESS:

@@ -9,12 +9,12 @@ from translate.core.toolbox import Toolbox
 
 
 class CallChecker:
-    """Without a toolbox, the upstream has used the caller's own names."""
+    """Checks the tool calls of one answer against the declared tools and the tool choice."""
 
     def __init__(self, conversation: Conversation, toolbox: Toolbox | None) -> None:
         self._tools = conversation.tools
         self._choice = conversation.options.tool_choice
-        self._toolbox = toolbox
+        self._toolbox = toolbox  # None if the upstream has used the caller's own names.
         self._ids: set[str] = set()
 
     def check(self, made: CallMade) -> Call:
@@ -35,6 +35,7 @@ class CallChecker:
         return call
 
     def finish(self) -> None:
+        """Raise if the tool choice required a call and none was made."""
         if self._choice.mode == "required" and not self._ids:
             raise failures.bad_call("did not make the tool call that tool_choice requires")
 

@@ -11,7 +11,10 @@ _is_local_host = re.compile(_LOOPBACK, re.IGNORECASE).fullmatch
 
 
 def check_caller(method: str, path: str, headers: Mapping[str, str], token: str) -> None:
-    """The gateway serves no page, so the only origin that is not foreign is its own."""
+    """Raise unless the request has a local Host, no foreign Origin and, except for /health, the bearer token.
+
+    The gateway serves no page, so the only origin that is not foreign is its own.
+    """
     host = headers.get("host", "")
     if not _is_local_host(host) or headers.get("origin", f"http://{host}") != f"http://{host}":
         raise Failure(Code.FORBIDDEN, "The gateway refuses a foreign Host or Origin. Call it at 127.0.0.1.")

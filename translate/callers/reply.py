@@ -1,7 +1,7 @@
-"""From upstream events to the caller's answer: what is shown, what is held back, and how it ends.
+"""From upstream events to the caller's answer: what is shown, what must wait, and how it ends.
 
-Codex runs a call as soon as it sees one. Calls are therefore held until the upstream has finished, so that
-a cut or a bad call later in the answer leaves nothing half done. Reasoning that follows a held call waits
+Codex runs a call as soon as it sees one. Calls are therefore delayed until the upstream has finished, so that
+a cut or a bad call later in the answer leaves nothing half done. Reasoning that follows a delayed call waits
 behind it to keep the order. Only text, which must not wait, releases them early.
 """
 
@@ -46,13 +46,13 @@ class Reply:
         self.expect(Conversation([]), None)
 
     def expect(self, conversation: Conversation, toolbox: Toolbox | None, *, prompted_json: bool = False) -> None:
-        """Say what was asked of the upstream, before its first event."""
+        """Record what was asked of the upstream. Call this before its first event."""
         self._checker = CallChecker(conversation, toolbox)
         self._hides_reasoning = conversation.options.summary == "none"
         self._fenced_text = [] if prompted_json else None
 
     def accept(self, events: Iterable[Event]) -> None:
-        """Raises the Failure that the events amount to, if any. Pass it to `fail`."""
+        """Add events to the answer. If they amount to a Failure it is raised, and should be passed to `fail`."""
         for event in events:
             if isinstance(event, TextDelta) and self.writer.open_type == "message" and self._streams_text:
                 self.writer.delta(event.text)
@@ -93,12 +93,12 @@ class Reply:
             self._write(event)
 
     def _release(self, *, is_last: bool) -> None:
-        """All held calls are checked before any is written."""
-        held, self._waiting = self._waiting, []
-        calls = [self._checker.check(event) for event in held if isinstance(event, CallMade)]
+        """Write the events that were waiting. All calls among them are checked before any is written."""
+        waiting, self._waiting = self._waiting, []
+        calls = [self._checker.check(event) for event in waiting if isinstance(event, CallMade)]
         if is_last:
             self._checker.finish()
-        for event in held:
+        for event in waiting:
             if isinstance(event, CallMade):
                 self._close_item()
                 self.delivered.append(calls[0])
@@ -155,6 +155,9 @@ class Reply:
 
 
 def _without_fence(text: str) -> str:
-    """Models often put a code fence around JSON, even when asked not to."""
+    """Remove a code fence that surrounds the whole text.
+
+    Models often put a code fence around JSON, even when asked not to.
+    """
     fenced = _FENCED.fullmatch(text)
     return fenced[1].strip() if fenced else text

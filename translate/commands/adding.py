@@ -24,18 +24,21 @@ _ENDPOINTS: dict[str, Api] = {"/chat/completions": "chat", "/responses": "respon
 
 
 class Addition(Struct, frozen=True):
-    """`table` has no key setting yet. `key_variable` may hold a key that is meant for this very address."""
+    """A provider that `gateway add` is about to write."""
 
     id: str
-    table: Json
+    table: Json  # It has no key setting yet.
     key: Literal["needed", "optional", "none"]
-    key_variable: str | None = None
+    key_variable: str | None = None  # A variable that may contain a key that is meant for this very address.
 
 
 def plan(
     what: str, name: str | None, url: str | None, api: Api | None, config_text: str, environ: Mapping[str, str]
 ) -> Addition:
-    """Naming a provider that is there already renews its key."""
+    """Work out which provider the command's arguments describe.
+
+    Naming a provider that is there already renews its key.
+    """
     configured = parse_toml(config_text).get("providers", {})
     if what in configured and not (name or url or api):
         return _again(what, configured[what])
@@ -47,7 +50,11 @@ def plan(
 
 
 def with_provider(config_text: str, provider_id: str, table: Json, models: Sequence[str]) -> str:
-    """The first provider in the file would end detection, and with it the models that the user has had so far."""
+    """Return the text of gateway.toml with the provider added.
+
+    Detection is kept on, because the first provider in the file would otherwise end it, and take away the models that
+    the user has had so far.
+    """
     file, path = TomlLines(config_text), ("providers", provider_id)
     if parse_config(config_text).detects:
         file.put((), {"detect": True})
@@ -92,7 +99,10 @@ def _from_url(url: str, name: str | None, api: Api | None) -> Addition:
 
 
 def _base_url(url: str, usual_path: str) -> tuple[str, Api | None]:
-    """People paste a bare origin or a whole endpoint as often as a base URL."""
+    """Return the base URL in an address, and the API that its endpoint implies, if it has one.
+
+    People paste a bare origin or a whole endpoint as often as a base URL.
+    """
     url = url.strip().rstrip("/")
     for endpoint, api in _ENDPOINTS.items():
         if url.endswith(endpoint):
@@ -101,7 +111,7 @@ def _base_url(url: str, usual_path: str) -> tuple[str, Api | None]:
 
 
 def _id_for(host: str) -> str:
-    """api.groq.com gives groq."""
+    """Make a provider id from a host name. For example, api.groq.com gives groq."""
     try:
         ipaddress.ip_address(host)
     except ValueError:

@@ -10,7 +10,7 @@ from translate.core.turn import Target
 from translate.settings.toml_lines import inline_toml
 
 PROVIDER_ID = "gateway"
-"""Codex files each chat under its provider's id, so this never changes."""
+"""The gateway's id in Codex's settings. Codex files each chat under it, so it never changes."""
 
 PROVIDER_NAME = "Responses Gateway"
 PROFILE = "gateway"
@@ -28,7 +28,10 @@ _FLAGS_WITH_VALUE = {
 
 
 def provider_table(port: int, token_command: Sequence[str]) -> Json:
-    """The name must not be "OpenAI", which turns on remote compaction."""
+    """Return the gateway's table for Codex's `model_providers`.
+
+    The name must not be "OpenAI", which turns on remote compaction.
+    """
     base_url = f"http://127.0.0.1:{port}/v1"
     return {
         "name": PROVIDER_NAME,
@@ -40,13 +43,19 @@ def provider_table(port: int, token_command: Sequence[str]) -> Json:
 
 
 def model_settings(target: Target) -> Json:
-    """Codex would otherwise send the effort that the user has set for another model."""
+    """Return the Codex settings that choose a model together with its effort.
+
+    Codex would otherwise send the effort that the user has set for another model.
+    """
     effort = "none" if target.info.reasoning_efforts == () else default_effort(target.info)
     return {"model": target.slug} | ({"model_reasoning_effort": effort} if effort else {})
 
 
 def resume_command(provider_id: str) -> str:
-    """Codex lists only the chats of the provider in force."""
+    """Return the command that resumes a chat of the given provider.
+
+    Codex lists only the chats of the provider in force.
+    """
     return shlex.join(["codex", "resume", "-c", f"model_provider={provider_id}"])
 
 
@@ -66,7 +75,7 @@ def bypassing_proxy(environ: Mapping[str, str]) -> dict[str, str]:
 
 
 def obstacles(settings: Json, environ: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    """What keeps plain Codex from the gateway or its models, each with its fix."""
+    """Yield each thing that keeps plain Codex from the gateway or its models, with its fix."""
     if proxy := capturing_proxy(environ):
         fix = 'Add to your shell\'s profile: export NO_PROXY="127.0.0.1,$NO_PROXY"'
         yield f"${proxy} sends plain `codex` to a proxy instead of the gateway.", fix
@@ -75,7 +84,7 @@ def obstacles(settings: Json, environ: Mapping[str, str]) -> Iterator[tuple[str,
 
 
 def side_models(settings: Json) -> list[str]:
-    """The models that Codex asks for by itself, whatever the chat's model is."""
+    """Return the models that Codex asks for by itself, whatever the chat's model is."""
     memories, features = (settings.get(key) for key in ("memories", "features"))
     names = [settings.get("review_model")]
     if isinstance(features, dict) and features.get("memories"):
@@ -90,13 +99,16 @@ def needs_server(arguments: Sequence[str]) -> bool:
 
 
 def takes_our_profile(arguments: Sequence[str]) -> bool:
-    """A second profile would replace ours."""
+    """Whether the gateway's Codex profile can be added to these arguments. A second profile would replace ours."""
     has_own = any(word.startswith(("-p", "--profile")) for word in _before_separator(arguments))
     return not has_own and _subcommand(arguments) not in _TAKE_NO_PROFILE
 
 
 def profile_arguments(arguments: Sequence[str]) -> list[str]:
-    """A profile rules out Codex's shared background server, and Codex warns of that unless it is told so."""
+    """Return the arguments that select the gateway's Codex profile.
+
+    A profile rules out Codex's shared background server, and Codex warns of that unless it is told so.
+    """
     flags = {word.partition("=")[0] for word in _before_separator(arguments)}
     has_chosen = flags & {"--no-daemon", "--remote", "--cloud"} or _subcommand(arguments) in _NEED_THE_DAEMON
     return ["-p", PROFILE, *([] if has_chosen else ["--no-daemon"])]

@@ -15,10 +15,10 @@ _OUR_KEYS = ("model_provider", "model", "model_reasoning_effort")
 
 
 class Receipt(Struct, frozen=True):
-    """The user's own lines that the set-up replaced, by key, and the values that it wrote."""
+    """The record of a set-up, from which it can be undone."""
 
-    replaced: dict[str, str] = {}
-    written: Json = {}
+    replaced: dict[str, str] = {}  # The user's own lines that the set-up replaced, by key.
+    written: Json = {}  # The values that the set-up wrote.
     made_file: bool = False
 
 
@@ -33,7 +33,10 @@ def our_provider(settings: Json) -> Json | None:
 
 
 def set_up(text: str | None, provider: Json, model: Json, earlier: Receipt | None) -> tuple[str, Receipt]:
-    """`text` is None if there is no file. A second set-up keeps the first one's receipt."""
+    """Return the text of Codex's config.toml with the gateway as its provider, and the receipt for the change.
+
+    `text` is None if there is no file. A second set-up keeps the first one's receipt.
+    """
     file = TomlLines(text or "")
     providers = file.values.get("model_providers")
     if isinstance(providers, dict) and PROVIDER_ID in providers and not our_provider(file.values):
@@ -49,7 +52,10 @@ def set_up(text: str | None, provider: Json, model: Json, earlier: Receipt | Non
 
 
 def profile(text: str, provider: Json, model: Json) -> str:
-    """The profile of `gateway codex`. Codex's /model saves to it, so a model that is there stays, with its effort."""
+    """Return the text of the Codex profile that `gateway codex` uses.
+
+    Codex's /model saves to it, so a model that is there stays, with its effort.
+    """
     file = TomlLines(text)
     missing = {} if "model" in file.values else {key: model[key] for key in model if key not in file.values}
     file.put((), missing | {"model_provider": PROVIDER_ID})
@@ -58,7 +64,7 @@ def profile(text: str, provider: Json, model: Json) -> str:
 
 
 def undo(text: str, receipt: Receipt) -> str | None:
-    """Return None if the set-up made the file and nothing else is in it.
+    """Return the text of config.toml without the set-up, or None if the set-up made the file and it is now empty.
 
     If the user has moved to another provider since, what they chose for it stays.
     """
@@ -75,7 +81,10 @@ def undo(text: str, receipt: Receipt) -> str | None:
 
 
 def changed_lines(before: str, after: str) -> list[str]:
-    """Lines around the change are left out, since they may hold the user's secrets."""
+    """Return the lines that were added or removed.
+
+    Lines around the change are left out, since they may hold the user's secrets.
+    """
     lines = difflib.unified_diff(_lines(before), _lines(after), n=0, lineterm="")
     return [f"{line[0]} {line[1:]}" for line in list(lines)[2:] if not line.startswith("@@") and line[1:].strip()]
 

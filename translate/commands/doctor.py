@@ -55,9 +55,9 @@ _FAILURE_FIXES: dict[str, str] = {
 
 
 class Finding(Struct, frozen=True):
-    """A problem stops something from working, and a warning may."""
+    """The result of one check."""
 
-    level: Literal["ok", "warning", "problem"]
+    level: Literal["ok", "warning", "problem"]  # A problem stops something from working, and a warning may.
     topic: str
     text: str
     fix: str = ""
@@ -74,7 +74,7 @@ def configuration(index: ModelIndex, place: str) -> Iterator[Finding]:
 
 
 def file_modes(secret: Mapping[str, int], trusted: Mapping[str, int]) -> list[Finding]:
-    """Others may neither read a secret file nor change a trusted one."""
+    """Check that other users can neither read a secret file nor change a trusted one."""
     exposed = [(path, "read") for path, mode in secret.items() if mode & 0o077]
     exposed += [(path, "change") for path, mode in trusted.items() if mode & 0o002]
     findings = [
@@ -85,7 +85,10 @@ def file_modes(secret: Mapping[str, int], trusted: Mapping[str, int]) -> list[Fi
 
 
 def server(status: Status | None, port: int, version: str, *, is_expected: bool) -> Iterator[Finding]:
-    """A server is expected once there is a service, or plain Codex is set up to use it."""
+    """Check that the server is running if it is expected to be, and in the installed version.
+
+    A server is expected once there is a service, or plain Codex is set up to use it.
+    """
     if status is None and is_expected:
         fix = "Run `gateway service install`, or keep `gateway serve` running."
         yield Finding("problem", "server", "Not running, so plain `codex` cannot connect.", fix)
@@ -99,7 +102,10 @@ def server(status: Status | None, port: int, version: str, *, is_expected: bool)
 
 
 def providers(here: Sequence[ProviderStatus], status: Status | None) -> Iterator[Finding]:
-    """The running server may lack what this shell has, such as a key or a PATH."""
+    """Check each provider's discovery, both from this shell and in the running server.
+
+    The running server may lack what this shell has, such as a key or a PATH.
+    """
     there = {provider.id: provider.problem for provider in status.providers} if status else {}
     for provider in here:
         if provider.problem and provider.guessed:
@@ -141,7 +147,7 @@ def catalog(offered: Sequence[str], accepted: Sequence[str]) -> Finding:
 
 
 def codex_config(settings: Json, provider: Json, index: ModelIndex, environ: Mapping[str, str]) -> Iterator[Finding]:
-    """`provider` is the table that a set-up would write now."""
+    """Check Codex's settings. `provider` is the table that a set-up would write now."""
     if codex_setup.uses_gateway(settings):
         written, again = codex_setup.our_provider(settings) or {}, "Run `gateway setup codex` again."
         if any(written.get(key) != provider[key] for key in ("base_url", "model_catalog_url", "auth")):
@@ -159,7 +165,10 @@ def codex_config(settings: Json, provider: Json, index: ModelIndex, environ: Map
 
 
 def windows(index: ModelIndex) -> Iterator[Finding]:
-    """A hosted catalog has small models that nobody picks, so only servers that the user runs are checked."""
+    """Warn of context windows that are too small for Codex.
+
+    A hosted catalog has small models that nobody picks, so only servers that the user runs are checked.
+    """
     worst: dict[str, Target] = {}
     for target in index.listed.values():
         window = target.info.context_window
@@ -174,7 +183,7 @@ def windows(index: ModelIndex) -> Iterator[Finding]:
 
 
 def recent_failures(records: Sequence[Record]) -> Iterator[Finding]:
-    """`records` are those of the last day."""
+    """Report the failures among `records`, which are those of the last day."""
     counts = failure_counts(records)
     if not counts:
         yield Finding("ok", "failures", f"none in {amounts.counted(len(records), 'request')} of the last 24 hours")

@@ -10,7 +10,7 @@ from translate.profiles.routes import cli_of
 NAME = "responses-gateway"
 RESTART_SECONDS = 5
 
-# They say where things are, and hold no secret.
+# They say where things are, and contain no secret.
 _CARRIED = (
     *("PATH", "GATEWAY_HOME", "GATEWAY_PORT", "GATEWAY_LOCAL_PORTS", "XDG_CONFIG_HOME", "XDG_STATE_HOME"),
     *("CLAUDE_CONFIG_DIR", "COPILOT_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"),
@@ -20,13 +20,16 @@ _PROXIES = ("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY
 
 
 def environment(shell: Mapping[str, str]) -> dict[str, str]:
-    """A service starts with next to no environment. A proxy's address goes along unless it holds a password."""
+    """Return the shell's variables that the service is given, since it starts with next to none.
+
+    A proxy's address is included unless it contains a password.
+    """
     proxies = [name for name in _PROXIES if "@" not in shell.get(name, "")]
     return {name: shell[name] for name in (*_CARRIED, *proxies) if name in shell}
 
 
 def left_behind(config: Config, shell: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    """The secrets that live only in the shell, each with what to do about it."""
+    """Yield a warning for each secret that exists only in the shell, with what to do about it."""
     for name, provider in config.providers.items():
         if isinstance(provider, KeyedProvider) and provider.api_key_env:
             yield _lost(provider.api_key_env), f"To store the key: gateway add {name}"
@@ -40,7 +43,10 @@ def left_behind(config: Config, shell: Mapping[str, str]) -> Iterator[tuple[str,
 
 
 def systemd_unit(command: Sequence[str], variables: Mapping[str, str]) -> bytes:
-    """`gateway stop` ends the server with status 0, so that is no failure. The server ends its own CLIs."""
+    """Return the systemd unit file.
+
+    `gateway stop` ends the server with status 0, so that is no failure. The server ends its own CLIs.
+    """
     lines = [
         "[Unit]",
         "Description=Responses Gateway",

@@ -15,11 +15,17 @@ SessionMode = Literal["live", "oneshot", "replay"]
 
 
 class Table(Struct, frozen=True, kw_only=True, rename="camel", forbid_unknown_fields=True, omit_defaults=True):
-    """A misspelt key is an error, since ignoring it would leave a default in force unnoticed."""
+    """The base of every table in gateway.toml.
+
+    A misspelt key is an error, since ignoring it would leave a default in force unnoticed.
+    """
 
 
 class ModelMetadata(Table, frozen=True, kw_only=True):
-    """None means unknown, while an empty list means that the model is known to have none."""
+    """What the user may state about a model.
+
+    None means unknown, while an empty list means that the model is known to have none.
+    """
 
     display_name: str | None = None
     context_window: Positive | None = None
@@ -31,6 +37,8 @@ class ModelMetadata(Table, frozen=True, kw_only=True):
 
 
 class ClaudeSessions(Table, frozen=True, kw_only=True):
+    """How a provider runs and keeps its Claude Code sessions."""
+
     mode: SessionMode = "live"
     replay_format: Literal["text", "json"] = "text"
     max: Annotated[int, Meta(ge=1, le=64)] = 8
@@ -39,6 +47,8 @@ class ClaudeSessions(Table, frozen=True, kw_only=True):
 
 
 class CopilotSessions(Table, frozen=True, kw_only=True):
+    """How a provider runs and keeps its Copilot sessions."""
+
     mode: SessionMode = "live"
     replay_format: Literal["text", "json"] = "text"
     max: Annotated[int, Meta(ge=1, le=16)] = 4
@@ -47,6 +57,8 @@ class CopilotSessions(Table, frozen=True, kw_only=True):
 
 
 class BaseProvider(Table, frozen=True, kw_only=True, tag_field="type"):
+    """The settings that every provider has. Its `type` key names its route."""
+
     model_metadata: dict[str, ModelMetadata] = {}
 
     @property
@@ -55,36 +67,50 @@ class BaseProvider(Table, frozen=True, kw_only=True, tag_field="type"):
 
 
 class KeyedProvider(BaseProvider, frozen=True, kw_only=True):
+    """A provider that is called over HTTP, with an API key if it needs one."""
+
     base_url: str
     api_key_env: Name | None = None
     api_key_file: Name | None = None
 
 
 class AnthropicApi(KeyedProvider, frozen=True, kw_only=True, tag="anthropic-api"):
+    """A provider that serves Anthropic's Messages API."""
+
     base_url: str = "https://api.anthropic.com/v1"
 
 
 class ChatCompletions(KeyedProvider, frozen=True, kw_only=True, tag="chat-completions"):
+    """A provider that serves the Chat Completions API."""
+
     dialect: DialectName | None = None
 
 
 class ResponsesApi(KeyedProvider, frozen=True, kw_only=True, tag="responses-api"):
+    """A provider that serves the Responses API."""
+
     web_search: bool = False
     plain_functions: bool = False
 
 
 class CodexSubscription(BaseProvider, frozen=True, kw_only=True, tag="codex-subscription"):
+    """A ChatGPT plan, reached with the gateway's own sign-in."""
+
     base_url: str = "https://api.openai.com/v1"
     issuer: str = "https://auth.openai.com"
 
 
 class ClaudeSubscription(BaseProvider, frozen=True, kw_only=True, tag="claude-subscription"):
+    """A Claude plan, reached through the Claude Code CLI."""
+
     command: Name = "claude"
     env: dict[str, str] = {}
     sessions: ClaudeSessions = msgspec.field(default=ClaudeSessions(), name="claudeSessions")
 
 
 class CopilotSubscription(BaseProvider, frozen=True, kw_only=True, tag="copilot-subscription"):
+    """A Copilot plan, reached through the Copilot CLI."""
+
     command: Name = "copilot"
     env: dict[str, str] = {}
     sessions: CopilotSessions = msgspec.field(default=CopilotSessions(), name="copilotSessions")
@@ -96,6 +122,8 @@ Provider = HttpProvider | CliProvider
 
 
 class Config(Table, frozen=True, kw_only=True):
+    """The whole of gateway.toml."""
+
     version: Literal[1] = 1
     port: Annotated[int, Meta(ge=1, le=65_535)] = DEFAULT_PORT
     default_model: Name | None = None
@@ -108,4 +136,5 @@ class Config(Table, frozen=True, kw_only=True):
 
     @property
     def detects(self) -> bool:
+        """Whether to look for providers that are not configured. By default, only if none is."""
         return not self.providers if self.detect is None else self.detect

@@ -18,6 +18,8 @@ SYSTEM_ROLES = ("system", "developer")
 
 @final
 class Image(Struct, frozen=True, gc=False):
+    """An inline image."""
+
     media_type: str
     base64: str
     detail: str | None = None
@@ -32,6 +34,8 @@ Part = str | Image
 
 @final
 class Message(Struct, frozen=True, gc=False):
+    """Text and images from one party."""
+
     role: Role
     parts: tuple[Part, ...]
     source: int = MADE_UP
@@ -39,18 +43,20 @@ class Message(Struct, frozen=True, gc=False):
 
 @final
 class Reasoning(Struct, frozen=True, gc=False):
+    """A model's earlier reasoning."""
+
     summary: str
-    sealed: str | None = None
+    sealed: str | None = None  # Opaque state that the upstream wants back; see `translate.upstreams.seal`.
     source: int = MADE_UP
 
 
 @final
 class Call(Struct, frozen=True, gc=False):
-    """`input` is JSON text for a function, and raw text for a custom tool."""
+    """A tool call that the model made."""
 
     call_id: str
     name: str
-    input: str
+    input: str  # JSON text for a function, and raw text for a custom tool.
     namespace: str | None = None
     custom: bool = False
     source: int = MADE_UP
@@ -58,6 +64,8 @@ class Call(Struct, frozen=True, gc=False):
 
 @final
 class Result(Struct, frozen=True, gc=False):
+    """What a tool call returned."""
+
     call_id: str
     parts: tuple[Part, ...]
     source: int = MADE_UP
@@ -82,12 +90,12 @@ ToolKey = tuple[str | None, str]
 
 
 class Tool(Struct, frozen=True):
-    """`declaration` is the tool as the caller wrote it."""
+    """A tool that the caller offers to the model."""
 
     name: str
     description: str
     parameters: Json | None
-    declaration: Json
+    declaration: Json  # The tool as the caller wrote it.
     namespace: str | None = None
     namespace_description: str = ""
     custom: bool = False
@@ -99,10 +107,10 @@ class Tool(Struct, frozen=True):
 
 
 class ToolChoice(Struct, frozen=True):
-    """`only` narrows the choice to some of the tools."""
+    """Whether the model may, must or must not call a tool."""
 
     mode: Literal["auto", "none", "required"] = "auto"
-    only: tuple[ToolKey, ...] | None = None
+    only: tuple[ToolKey, ...] | None = None  # Narrows the choice to these tools.
 
     @property
     def forced_tool(self) -> ToolKey | None:
@@ -110,14 +118,16 @@ class ToolChoice(Struct, frozen=True):
 
 
 class OutputFormat(Struct, frozen=True):
-    """Without a schema, any JSON object will do."""
+    """A request for an answer in JSON."""
 
-    schema: Json | None = None
+    schema: Json | None = None  # Without a schema, any JSON object will do.
     name: str = "answer"
     strict: bool = False
 
 
 class Options(Struct, frozen=True):
+    """The caller's choices about how the model answers."""
+
     tool_choice: ToolChoice = ToolChoice()
     parallel_calls: bool = True
     effort: str | None = None
@@ -131,6 +141,8 @@ class Options(Struct, frozen=True):
 
 
 class Conversation(Struct, frozen=True):
+    """A request's history, tools, instructions and options."""
+
     items: list[Item]
     tools: dict[ToolKey, Tool] = {}
     instructions: str = ""
@@ -156,7 +168,10 @@ def is_from_model(item: Item) -> bool:
 
 
 def split_system_prompt(conversation: Conversation) -> tuple[list[str], list[Item]]:
-    """Only the leading messages join the prompt: hoisting a later one would rewrite the cached prefix."""
+    """Return the texts of the system prompt, and the items that follow it.
+
+    Only the leading messages join the prompt: hoisting a later one would rewrite the cached prefix.
+    """
     texts = [conversation.instructions]
     for item in conversation.items:
         if not (isinstance(item, Message) and item.role in SYSTEM_ROLES):

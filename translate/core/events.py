@@ -1,4 +1,4 @@
-"""What any upstream says, in one vocabulary. A reader raises a Failure instead of reporting one."""
+"""The events into which every upstream's answer is read. A reader raises a Failure instead of reporting one."""
 
 from collections.abc import Sequence
 from typing import Protocol, TypeVar
@@ -14,41 +14,47 @@ _LARGEST_COUNT = 10**12
 
 
 class TextStart(Struct, frozen=True):
-    """Optional. `fields` are those of a Responses message that pass through, such as `id` and `phase`."""
+    """The start of a message. A reader may leave it out."""
 
-    fields: Json = {}
+    fields: Json = {}  # Fields of a Responses message that pass through, such as `id` and `phase`.
 
 
 class TextDelta(Struct, frozen=True, gc=False):
+    """The next piece of a message's text."""
+
     text: str
 
 
 class TextEnd(Struct, frozen=True):
+    """The end of a message."""
+
     fields: Json = {}
     annotations: list[Json] = []
 
 
 class ReasoningDelta(Struct, frozen=True, gc=False):
+    """The next piece of a reasoning summary."""
+
     text: str
 
 
 class ReasoningBreak(Struct, frozen=True):
-    """The next delta begins a new part of the same summary."""
+    """A break in a reasoning summary: the next delta begins a new part of it."""
 
 
 class ReasoningEnd(Struct, frozen=True):
-    """`sealed` is opaque state for the caller to bring back; see `translate.upstreams.seal`."""
+    """The end of a reasoning item."""
 
-    sealed: str | None = None
+    sealed: str | None = None  # Opaque state for the caller to bring back; see `translate.upstreams.seal`.
 
 
 class CallMade(Struct, frozen=True):
-    """A whole call as the upstream made it, not yet checked. Only Responses upstreams set the last three."""
+    """A whole tool call as the upstream made it, not yet checked."""
 
     call_id: str
     name: str
     input: str
-    namespace: str | None = None
+    namespace: str | None = None  # Only Responses upstreams set this field and the next two.
     custom: bool = False
     fields: Json = {}
 
@@ -60,9 +66,9 @@ class HostedItem(Struct, frozen=True):
 
 
 class Usage(Struct, frozen=True):
-    """The request's totals so far. `input_tokens` is the whole context, cache reads and writes included."""
+    """The request's token counts so far."""
 
-    input_tokens: int = 0
+    input_tokens: int = 0  # The whole context, cache reads and writes included.
     cached_tokens: int = 0
     cache_write_tokens: int = 0
     output_tokens: int = 0
@@ -70,7 +76,7 @@ class Usage(Struct, frozen=True):
     credits: float | None = None
 
     def __post_init__(self) -> None:
-        """An absurd count is taken as unknown: Codex would repeat the request, and the ledger would lose its row."""
+        """Set an absurd count to zero. Otherwise Codex would repeat the request, and the ledger would lose its row."""
         for name in ("input_tokens", "cached_tokens", "cache_write_tokens", "output_tokens", "reasoning_tokens"):
             if not 0 <= getattr(self, name) <= _LARGEST_COUNT:
                 force_setattr(self, name, 0)
@@ -78,9 +84,9 @@ class Usage(Struct, frozen=True):
 
 
 class Finished(Struct, frozen=True):
-    """`tier` is the one that was served."""
+    """The successful end of an answer."""
 
-    tier: str = "default"
+    tier: str = "default"  # The service tier that was served.
     end_turn: bool | None = None
 
 
@@ -109,7 +115,7 @@ class AnswerReader(Protocol[M]):
 
 
 class Reader(AnswerReader[bytes], Protocol):
-    """The reader of an HTTP route. Each message is the data of one server-sent event."""
+    """The reader of a route that is served over HTTP. Each message is the data of one server-sent event."""
 
     def end(self) -> Sequence[Event]:
         """Note that the stream has ended before `Finished`."""

@@ -14,6 +14,8 @@ import msgspec
 
 
 class Code(enum.StrEnum):
+    """A kind of failure, with its HTTP status and whether it is final."""
+
     status: int
     final: bool
 
@@ -53,7 +55,7 @@ class Code(enum.StrEnum):
 
 
 class Failure(Exception):
-    """`upstream_code` comes from a fixed list. `plain_http` asks for an HTTP error even when the caller streams."""
+    """The reason that a request failed, with a message for the user."""
 
     def __init__(
         self,
@@ -68,8 +70,8 @@ class Failure(Exception):
         self.code = code
         self.message = message
         self.retry_after = retry_after
-        self.upstream_code = upstream_code
-        self.plain_http = plain_http
+        self.upstream_code = upstream_code  # It comes from a fixed list.
+        self.plain_http = plain_http  # Asks for an HTTP error even when the caller streams.
 
     def with_upstream_code(self, upstream_code: str | None) -> "Failure":
         self.upstream_code = upstream_code
@@ -77,14 +79,17 @@ class Failure(Exception):
 
     @property
     def codex_code(self) -> str:
-        """`invalid_prompt` is the one code on which Codex both stops and shows the message."""
+        """The error code that Codex is given in a stream.
+
+        `invalid_prompt` is the one code on which Codex both stops and shows the message.
+        """
         if self.code.final and self.code is not Code.CONTEXT_LENGTH_EXCEEDED:
             return "invalid_prompt"
         return self.code.value
 
 
 Verdict = Callable[[], Failure]
-"""Makes a failure. Tables hold these, because an exception must be new each time that it is raised."""
+"""A function that makes a failure. Tables contain these, because an exception must be new for each raise."""
 
 
 class UserError(Exception):
@@ -115,7 +120,7 @@ def overflow() -> Failure:
 
 
 def throttled(wait_seconds: float | None = None) -> Failure:
-    """Codex reads the wait from the words "try again in Ns"."""
+    """Return the failure for a rate limit. Codex reads the wait from the words "try again in Ns"."""
     wait = None if wait_seconds is None else math.ceil(wait_seconds)
     advice = "try again shortly" if wait is None else f"try again in {wait}s"
     return Failure(Code.RATE_LIMIT_EXCEEDED, f"The provider is throttling requests; {advice}.", retry_after=wait)

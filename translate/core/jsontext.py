@@ -1,4 +1,4 @@
-"""JSON from other programs, which can be malformed in ways that msgspec reports differently."""
+"""Reads and writes JSON. Other programs can send it malformed, in ways that msgspec reports differently."""
 
 import hashlib
 import re
@@ -20,7 +20,7 @@ _SURROGATES = re.compile(rb"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)",
 
 
 class _AnyObject(msgspec.Struct):
-    """Decoding into no fields checks the syntax and builds nothing."""
+    """Any JSON object. Decoding into no fields checks the syntax and builds nothing."""
 
 
 _any_object = msgspec.json.Decoder(_AnyObject)
@@ -28,7 +28,10 @@ _object = msgspec.json.Decoder(Json)
 
 
 def decode(decoder: "msgspec.json.Decoder[T]", data: bytes | bytearray) -> T:
-    """Half a surrogate pair, left by a program that cut a string, becomes U+FFFD instead of failing it all."""
+    """Decode JSON from another program.
+
+    Half a surrogate pair, left by a program that cut a string, becomes U+FFFD instead of failing it all.
+    """
     try:
         return decoder.decode(data)
     except msgspec.DecodeError as error:

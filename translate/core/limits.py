@@ -11,11 +11,11 @@ _SLOTS = ("primary", "secondary")
 
 
 class Limit(Struct, frozen=True):
-    """`resets_at` is in Unix seconds."""
+    """How much of a plan's allowance is used in one limit period."""
 
-    window_minutes: int
+    window_minutes: int  # The length of the limit period. The name is a stored key.
     used_percent: float
-    resets_at: int | None = None
+    resets_at: int | None = None  # In Unix seconds.
 
     @property
     def name(self) -> str:
@@ -24,7 +24,10 @@ class Limit(Struct, frozen=True):
 
 
 def updated(known: Sequence[Limit], reported: Sequence[Limit], now: float) -> list[Limit]:
-    """A report may cover one window only. A window that has since reset says nothing any more."""
+    """Merge newly reported limits into the known ones, and drop those whose period has since reset.
+
+    A report may cover only one limit period.
+    """
     by_window = {limit.window_minutes: limit for limit in (*known, *reported)}
     return [limit for _, limit in sorted(by_window.items()) if limit.resets_at is None or limit.resets_at > now]
 

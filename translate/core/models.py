@@ -17,19 +17,20 @@ WITH_IMAGES: tuple[Literal["text", "image"], ...] = ("text", "image")
 
 
 class ModelInfo(ModelMetadata, frozen=True, kw_only=True, forbid_unknown_fields=False):
-    """Metadata, and what only discovery can learn. `codex_row` is an upstream's own row for Codex's catalog."""
+    """A model's metadata, together with what only discovery can learn."""
 
     thinking: Thinking | None = None
     structured_output: bool | None = None
     dialect: DialectName | None = None
-    codex_row: Json | None = None
+    codex_row: Json | None = None  # An upstream's own row for Codex's catalog.
 
     @property
     def takes_images(self) -> bool:
-        """Where nothing is known, the upstream is left to say."""
+        """Whether images may be sent to the model. If that is unknown they are, and the upstream decides."""
         return self.input_modalities is None or "image" in self.input_modalities
 
     def overlaid(self, other: ModelMetadata) -> "ModelInfo":
+        """Return a copy in which every value that `other` knows replaces this one's."""
         return replace(self, **{name: value for name, value in asdict(other).items() if value is not None})
 
 
@@ -37,9 +38,9 @@ Models = dict[str, ModelInfo]
 
 
 class Listing(Struct, frozen=True):
-    """`source` is a hash of the provider's type and address, so that an id given to another server starts afresh."""
+    """The models that discovery found at one provider."""
 
-    source: str
+    source: str  # A hash of the provider's type and address, so that an id given to another server starts afresh.
     models: Models
 
 
@@ -51,5 +52,8 @@ class StoredListings(Struct, frozen=True):
 
 
 def positive(value: object) -> int | None:
-    """Listings use null, zero and absence alike for a size that they do not know."""
+    """Return the value if it is a positive integer, and otherwise None.
+
+    Listings use null, zero and absence alike for a size that they do not know.
+    """
     return value if type(value) is int and value > 0 else None

@@ -21,7 +21,10 @@ def object_schema(schema: Json | None) -> Json:
 
 
 def without_encryption_marks(properties: Json) -> Json:
-    """Codex marks a sub-agent's task as `encrypted`, which only OpenAI's own back end understands."""
+    """Return the properties without their `encrypted` keyword.
+
+    Codex puts it on a sub-agent's task, and only OpenAI's own back end understands it.
+    """
     return {
         name: {key: item for key, item in value.items() if key != "encrypted"}
         if isinstance(value, dict) and "encrypted" in value

@@ -33,20 +33,20 @@ _PATCH_EXAMPLE = """Example:
 
 
 class Function(Struct, frozen=True):
-    """`aliases` maps the caller's property names to those in `parameters`, where they differ."""
+    """One of the caller's tools as a plain function."""
 
     name: str
     description: str
     parameters: Json
     tool: Tool
-    aliases: dict[str, str]
+    aliases: dict[str, str]  # Maps the caller's property names to those in `parameters`, where they differ.
 
 
 class Toolbox:
-    """`prefix` starts every name that the model sees, and counts towards the limit on its length."""
+    """Converts the caller's tools and past calls to plain functions, and the model's calls back."""
 
     def __init__(self, tools: Iterable[Tool], prefix: str = "") -> None:
-        self._prefix = prefix
+        self._prefix = prefix  # It starts every name that the model sees, and counts towards the limit on its length.
         self._by_name: dict[str, Function] = {}
         self._by_key: dict[ToolKey, Function] = {}
         introduced: set[str | None] = set()
@@ -60,7 +60,10 @@ class Toolbox:
         return list(self._by_name.values())
 
     def name_of(self, key: ToolKey) -> str:
-        """History may name tools that are no longer declared; they keep the name that they had."""
+        """Return the name by which the model knows a tool.
+
+        History may name tools that are no longer declared; they keep the name that they had.
+        """
         if function := self._by_key.get(key):
             return function.name
         namespace, name = key
@@ -99,6 +102,7 @@ class Toolbox:
 
 
 def valid_arguments(text: str) -> str:
+    """Return a call's arguments as the text of a JSON object, wrapping any that cannot be parsed."""
     if jsontext.is_object(text):
         return text
     if is_blank(text):

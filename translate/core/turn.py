@@ -9,11 +9,11 @@ from translate.core.models import ModelInfo
 
 
 class Target(Struct, frozen=True):
-    """`model` is the name that the provider knows."""
+    """The provider and the model that a request goes to."""
 
     provider_id: str
     provider: Provider
-    model: str
+    model: str  # The name that the provider knows.
     info: ModelInfo
 
     @property
@@ -22,10 +22,10 @@ class Target(Struct, frozen=True):
 
 
 class Thread(Struct, frozen=True):
-    """What Codex says about a request's place in a chat. Subagents have their own `id` but share `session_id`."""
+    """A request's place in a chat, as Codex reports it."""
 
     id: str | None = None
-    session_id: str | None = None
+    session_id: str | None = None  # Subagents have their own `id`, but share this one.
     kind: str = "turn"
     source: str = "user"
     compaction_number: str | None = None
@@ -38,16 +38,19 @@ class Thread(Struct, frozen=True):
 
 
 class Turn(Struct, frozen=True):
-    """`body` is the request as it came, for the routes that forward what they need not change."""
+    """One validated request, with its target and its thread."""
 
     conversation: Conversation
     target: Target
     thread: Thread = Thread()
-    body: bytes | bytearray = b""
+    body: bytes | bytearray = b""  # The request as it came, for the routes that forward what they need not change.
 
 
 def header_safe(value: str | None, limit: int = 128) -> str | None:
-    """These values travel on in headers, the ledger and the terminal. An odd one is known by its hash."""
+    """Return the value if it is short and plain, and otherwise its hash.
+
+    These values travel on in headers, the ledger and the terminal.
+    """
     if not value:
         return None
     is_plain = len(value) <= limit and value.isascii() and value.isprintable() and " " not in value

@@ -9,13 +9,10 @@ from translate.core.turn import Target
 
 
 class Dialect(Struct, frozen=True):
-    """The defaults suit a server that we know nothing about.
+    """What one kind of Chat server accepts. The defaults suit a server that we know nothing about."""
 
-    `forces_calls` means that it heeds `tool_choice` as a string, and `names_choice` that it heeds an object.
-    """
-
-    forces_calls: bool = True
-    names_choice: bool = False
+    forces_calls: bool = True  # It heeds `tool_choice` as a string.
+    names_choice: bool = False  # It heeds `tool_choice` as an object.
     takes_schema: bool = True
     needs_reasoning_field: bool = False
     needs_call_signature: bool = False

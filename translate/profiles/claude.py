@@ -11,11 +11,13 @@ ALL_EFFORTS = ("low", "medium", "high", "xhigh", "max")
 
 
 class Generation(Struct, frozen=True):
+    """The abilities and limits that a group of Claude models share."""
+
     efforts: tuple[str, ...] = ALL_EFFORTS
     default_effort: str | None = "high"
     thinking: Thinking = "adaptive"
     forces_tools: bool = False
-    window: int = 1_000_000
+    window: int = 1_000_000  # The context window, in tokens.
     max_output: int = 128_000
 
 

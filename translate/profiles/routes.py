@@ -35,7 +35,7 @@ class RouteSpec(Struct, frozen=True, kw_only=True):
     declares_tools_in_place: bool = False  # Tools that are added in mid-thread stay at that place in the history.
     discovery_asks_codex: bool = False  # Discovery needs the version or the catalog of the installed Codex.
     model_noun: str = "model"  # What a message calls one of its models.
-    assumed_model: Callable[[str], ModelInfo] = lambda name: ModelInfo()  # What holds until discovery knows better.
+    assumed_model: Callable[[str], ModelInfo] = lambda name: ModelInfo()  # Assumed until discovery knows better.
 
 
 class CliSpec(Struct, frozen=True, kw_only=True):
@@ -45,8 +45,8 @@ class CliSpec(Struct, frozen=True, kw_only=True):
     title: str
     install_advice: str
     login_arguments: tuple[str, ...]
-    sessions_key: str  # The table of gateway.toml that holds its session settings.
-    token_variables: tuple[str, ...] = ()  # Variables in which a shell may hold its login.
+    sessions_key: str  # The table of gateway.toml that has its session settings.
+    token_variables: tuple[str, ...] = ()  # Variables in which a shell may keep its login.
     cache_outlasts_parking: bool  # A session that waits for results is worth keeping for longer than parkMinutes.
 
 

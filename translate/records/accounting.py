@@ -16,7 +16,7 @@ SHORTEST_CACHE_SECONDS = 300
 
 
 class Record(Struct, kw_only=True):
-    """A row of the ledger. `session` says why a CLI session was started for this request, if one was."""
+    """One request's row in the ledger."""
 
     started_at: float
     duration_ms: int = 0
@@ -35,7 +35,7 @@ class Record(Struct, kw_only=True):
     output_tokens: int = 0
     reasoning_tokens: int = 0
     credits: float | None = None
-    session: str | None = None
+    session: str | None = None  # Why a CLI session was started for this request, if one was.
     cache_miss: str | None = None
     missed_tokens: int = 0
 
@@ -44,7 +44,7 @@ class Shape(Struct, frozen=True):
     """A request in hashes: enough to tell where the next one departs from it."""
 
     model: str
-    compaction_number: str | None = field(name="window")
+    compaction_number: str | None = field(name="window")  # "window" is the stored key.
     effort: str | None
     tools: int
     system: int
@@ -60,7 +60,10 @@ class Previous(Struct, frozen=True):
 
 
 def shape_of(turn: Turn) -> Shape | None:
-    """Memory requests borrow a thread's id for unrelated input, so they are no part of it."""
+    """Return the hashes of a request, or None if it is no part of a thread's history.
+
+    Memory requests, for example, borrow a thread's id for unrelated input.
+    """
     if turn.thread.id is None or turn.thread.kind not in ("turn", "compaction"):
         return None
     conversation = turn.conversation
@@ -96,7 +99,10 @@ def _change(before: Shape, now: Shape, kind: str) -> str | None:
 
 
 def _circumstance(previous: Previous, shape: Shape, record: Record) -> str | None:
-    """These cost the cache only on some upstreams, so they are named only when it was in fact lost."""
+    """Return a cause of a cache miss that lies outside the prompt, if there is one.
+
+    These cost the cache only on some upstreams, so they are named only when it was in fact lost.
+    """
     if record.started_at - previous.started_at > SHORTEST_CACHE_SECONDS:
         return "idle too long"
     if previous.shape.effort != shape.effort:

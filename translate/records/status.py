@@ -9,16 +9,18 @@ from translate.stages.route import ModelIndex
 
 
 class ProviderStatus(Struct, frozen=True):
-    """`problem` is why its last discovery failed. A `guessed` provider was only looked for, not configured."""
+    """The state of one provider."""
 
     id: str
     route: str
     models: int
-    problem: str | None = None
-    guessed: bool = False
+    problem: str | None = None  # Why its last discovery failed.
+    guessed: bool = False  # It was only looked for, not configured.
 
 
 class SessionStatus(Struct, frozen=True):
+    """The state of one CLI session."""
+
     provider: str
     model: str
     thread_id: str | None
@@ -27,13 +29,13 @@ class SessionStatus(Struct, frozen=True):
 
 
 class Status(Struct, frozen=True, kw_only=True):
-    """`environment` is a hash of the variables that the server's providers depend on."""
+    """The state of a running server."""
 
     version: str
     pid: int
     started_at: float
     on_demand: bool
-    environment: str
+    environment: str  # A hash of the variables that the server's providers depend on.
     discovering: bool
     requests: int
     config_problem: str | None

@@ -25,7 +25,7 @@ _MISS_ADVICE = {
 
 
 class Total(Struct, frozen=True, kw_only=True):
-    """`cache_hit_rate` is the share of the input that was read from a cache. None means that none was reported."""
+    """The sums over one group of requests."""
 
     name: str
     requests: int
@@ -35,7 +35,7 @@ class Total(Struct, frozen=True, kw_only=True):
     cache_write_tokens: int
     output_tokens: int
     reasoning_tokens: int
-    cache_hit_rate: float | None
+    cache_hit_rate: float | None  # The share of the input that was read from a cache. None if no input was reported.
     credits: float | None
 
     @property
@@ -44,13 +44,13 @@ class Total(Struct, frozen=True, kw_only=True):
 
 
 class Miss(Struct, frozen=True):
-    """`tokens` had been sent before in that thread, and were paid for in full again."""
+    """A request that missed the prompt cache."""
 
     time: datetime
     thread: str | None
     model: str
     cause: str
-    tokens: int
+    tokens: int  # These had been sent before in that thread, and were paid for in full again.
 
 
 class Report(Struct, frozen=True, kw_only=True):
@@ -65,7 +65,7 @@ class Report(Struct, frozen=True, kw_only=True):
 
 
 def report(records: Sequence[Record], by: Grouping, zone: tzinfo | None) -> Report:
-    """A `zone` of None is the host's."""
+    """Add up ledger rows by day, model or thread. A `zone` of None means the host's time zone."""
     groups = collections.defaultdict(list)
     for record in records:
         groups[_group_of(record, by, zone)].append(record)
@@ -89,7 +89,7 @@ def failure_counts(records: Sequence[Record]) -> dict[str, int]:
 
 
 def miss_advice(misses: Sequence[Miss]) -> str:
-    """Speak of the cause that cost most."""
+    """Return advice on the cause of cache misses that cost the most tokens."""
     cost = collections.Counter[str]()
     for miss in misses:
         cost[miss.cause.split()[0]] += miss.tokens

@@ -89,7 +89,10 @@ def _convert(value: object, kind: type[T], path: str) -> T:
 
 
 def _with_entry_name(place: str, table: Any) -> str:
-    """msgspec does not say which entry of a table of texts, such as `aliases` or `env`, is wrong."""
+    """Add the name of the wrong entry to the place of an error.
+
+    msgspec does not say which entry of a table of texts, such as `aliases` or `env`, is wrong.
+    """
     if not place.endswith("[...]"):
         return place
     key = place.removesuffix("[...]")

@@ -11,10 +11,10 @@ from translate.settings import presets
 
 
 class Settings(Struct, frozen=True):
-    """`guessed` names the providers that may well not be there: CLIs on PATH, and the usual local ports."""
+    """The configuration in force, with the detected providers included."""
 
     config: Config
-    guessed: frozenset[str] = frozenset()
+    guessed: frozenset[str] = frozenset()  # Providers that may not be there: CLIs on PATH, the usual local ports.
 
     def is_gone(self, provider_id: str, failure: Failure) -> bool:
         """Whether a failed discovery takes a provider's models off the list. A CLI that is only offline keeps them."""

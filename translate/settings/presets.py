@@ -14,12 +14,12 @@ LOCAL_PORTS_VARIABLE = "GATEWAY_LOCAL_PORTS"
 
 
 class Preset(Struct, frozen=True):
-    """`table` is the provider as gateway.toml has it. A hosted service has a key, and a local server a usual port."""
+    """A provider that the gateway knows by name."""
 
     title: str
-    table: Json
-    key_variable: str | None = None
-    port: int | None = None
+    table: Json  # The provider as gateway.toml has it.
+    key_variable: str | None = None  # The variable for a hosted service's key.
+    port: int | None = None  # The usual port of a local server.
 
     def local_url(self, port: int | None = None) -> str:
         return f"http://127.0.0.1:{port or self.port}/v1"
@@ -62,7 +62,7 @@ DETECTION_VARIABLES = (
 
 
 def table_of(name: str, environ: Mapping[str, str]) -> Json:
-    """Return a preset's table, with the address that the environment or custom gives it."""
+    """Return a preset's table, with the address from the environment or else its usual one."""
     preset = PRESETS[name]
     if preset.port:
         return preset.table | {"baseUrl": preset.local_url(_local_ports(environ.get(LOCAL_PORTS_VARIABLE)).get(name))}
@@ -71,7 +71,10 @@ def table_of(name: str, environ: Mapping[str, str]) -> Json:
 
 
 def detect(environ: Mapping[str, str], commands_on_path: Collection[str], config: Config) -> dict[str, Provider]:
-    """Return what may be there besides. A CLI or a local server shows models only if its discovery succeeds."""
+    """Return the providers that may be there besides the configured ones.
+
+    A CLI or a local server shows models only if its discovery succeeds.
+    """
     tables = {name: PRESETS[name].table for name in CLI_PRESETS if name in commands_on_path}
     for name, preset in PRESETS.items():
         if name != "azure" and environ.get(preset.key_variable or "", "").strip():
@@ -88,7 +91,7 @@ def detect(environ: Mapping[str, str], commands_on_path: Collection[str], config
 
 
 def _detected(name: str, table: Json) -> Provider:
-    """Only an address can be wrong, and it is in no file."""
+    """Parse a detected provider. Only its address can be wrong, so an error names the variable, not a file."""
     try:
         return parse_provider(name, table)
     except UserError:

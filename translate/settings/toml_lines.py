@@ -19,14 +19,16 @@ _BYTE_ORDER_MARK = "\ufeff"
 
 
 class _Statement(NamedTuple):
-    """A header, a key with its value, a comment or a blank line. Only the first two have a `path`."""
+    """A header, a key with its value, a comment or a blank line."""
 
     text: str
-    path: KeyPath = ()
+    path: KeyPath = ()  # Only a header or a key has one.
     is_header: bool = False
 
 
 class TomlLines:
+    """Edits a TOML document one statement at a time."""
+
     def __init__(self, text: str) -> None:
         self.values = parse_toml(text)  # As they were before any edit.
         self._mark = _BYTE_ORDER_MARK if text.startswith(_BYTE_ORDER_MARK) else ""
@@ -40,7 +42,10 @@ class TomlLines:
         return self._mark + (body.removesuffix(self._newline) if self._lacks_last_newline else body)
 
     def checked_text(self, header: str) -> str:
-        """A table that was written inline, or as dotted keys, cannot be added to."""
+        """Return the edited text, or raise if it is no longer valid TOML.
+
+        A table that was written inline, or as dotted keys, cannot be added to.
+        """
         if _parsed(self.text().removeprefix(_BYTE_ORDER_MARK)) is None:
             raise UserError(f"this cannot be edited as it is. Give each provider a {header} header, then try again.")
         return self.text()
@@ -61,7 +66,10 @@ class TomlLines:
             self._statements.insert(self._end_of(path[:-1]), new)
 
     def put(self, table: KeyPath, values: Json) -> None:
-        """A value that is already right keeps its line, and one that changes keeps its comment."""
+        """Set values in a table, and add the table if it is missing.
+
+        A value that is already right keeps its line, and one that changes keeps its comment.
+        """
         if table and not any(statement.path == table for statement in self._statements):
             gap = [_Statement(self._newline)] if self._statements else []
             self._statements += [*gap, _Statement(f"[{'.'.join(map(_key, table))}]{self._newline}", table, True)]
@@ -123,7 +131,7 @@ def _key(name: str) -> str:
 
 
 def _split(text: str) -> Iterator[_Statement]:
-    """A statement ends at the first line at which it is valid TOML by itself."""
+    """Split a document into statements. A statement ends at the first line at which it is valid TOML by itself."""
     table: KeyPath = ()
     pending = ""
     for line in re.findall(r"[^\n]*\n", text):
@@ -139,7 +147,7 @@ def _split(text: str) -> Iterator[_Statement]:
 
 
 def _key_path(statement: str) -> KeyPath:
-    """A quoted key may itself hold an equals sign."""
+    """Return the path of the key that a statement sets. A quoted key may itself contain an equals sign."""
     keys = (_parsed(f"{statement[: sign.start()]}= 0") for sign in re.finditer("=", statement))
     return _only_path(next(filter(None, keys)))
 

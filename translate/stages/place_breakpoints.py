@@ -34,8 +34,8 @@ def openrouter_marker(model: str) -> Json | None:
 def seed_needs_marker(items: Iterable[Item], *, has_tail: bool) -> bool:
     """Whether the Claude Code CLI's own marker would be of no use to the next one-shot request.
 
-    The CLI marks the last block. The next request does not repeat that block if it is a per-request tail, or the
-    note that the CLI appends when it scales an image.
+    The CLI puts its marker on the last block. The next request does not repeat that block if it is a
+    per-request tail, or the note that the CLI appends when it scales an image.
     """
     return has_tail or any(isinstance(item, conversation.Message | Result) and images_of(item.parts) for item in items)
 
@@ -46,7 +46,10 @@ def mark_seed(blocks: Sequence[T]) -> list[T]:
 
 
 def _older_marked(messages: list[Message]) -> int:
-    """The second last message, unless a lookup from there cannot reach back to where the previous request ended."""
+    """Return the index of the message that gets the older of the two markers.
+
+    That is the second last, unless a lookup from there cannot reach back to where the previous request ended.
+    """
     second_last = max(0, len(messages) - 2)
     answers = (index for index in reversed(range(1, len(messages))) if messages[index].role == "assistant")
     previous_end = next(answers, second_last + 1) - 1

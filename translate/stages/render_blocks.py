@@ -50,6 +50,8 @@ _LAYOUTS: dict[Format, str] = {
 
 
 class Block(Struct, frozen=True):
+    """One history item as text, with the images that go with it."""
+
     text: str
     images: list[Image] = []
 

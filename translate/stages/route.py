@@ -43,7 +43,10 @@ class ModelIndex:
         raise Failure(Code.MODEL_NOT_FOUND, self._why_not_found(name))
 
     def other_names(self) -> dict[str, Target]:
-        """Aliases and bare names. One with a slash still routes, but would double a large provider's rows."""
+        """Return the aliases and bare model names, each with its target.
+
+        A bare name with a slash can still be asked for, but listing it would double a large provider's rows.
+        """
         names = (*self.config.aliases, *(name for name in self._by_bare_name if "/" not in name))
         return {name: target for name in names if name not in self.listed and (target := self.find(name))}
 
@@ -79,5 +82,6 @@ class ModelIndex:
 
 
 def source_of(provider: Provider) -> str:
+    """Return a hash of the provider's type and address, which shows whether a stored listing belongs to it."""
     address = (provider.command, provider.env) if isinstance(provider, CliProvider) else provider.base_url
     return jsontext.digest((provider.route, address))

@@ -46,7 +46,10 @@ def _check_tool_choice(choice: ToolChoice, tools: Collection[ToolKey]) -> None:
 
 
 def _effort(requested: str | None, target: Target) -> str | None:
-    """OpenAI's levels come from a catalog made for Codex, whose names differ a little from those of the API."""
+    """Return the reasoning effort to send to the target.
+
+    OpenAI's levels come from a catalog made for Codex, whose names differ a little from those of the API.
+    """
     levels = target.info.reasoning_efforts
     match spec_of(target.provider).efforts, requested:
         case "listed_if_any", _ if levels == ():  # Codex may have inherited the effort from another model.
@@ -64,7 +67,10 @@ def _effort(requested: str | None, target: Target) -> str | None:
 
 
 def checked_effort(effort: str | None, model: str, levels: tuple[str, ...] | None) -> str | None:
-    """Codex sends a configured effort unchecked, and upstreams refuse or silently change one that they lack."""
+    """Return the effort to send, or raise if the model is known to lack it.
+
+    Codex sends a configured effort unchecked, and upstreams refuse or silently change one that they lack.
+    """
     if effort is None or levels is None or effort in levels:
         return effort
     if not levels and effort == "none":
@@ -74,7 +80,7 @@ def checked_effort(effort: str | None, model: str, levels: tuple[str, ...] | Non
 
 
 def image_refusal(target: Target) -> str | None:
-    """Return the words with which the target refuses images, or None if it takes them."""
+    """Return the message with which the target refuses images, or None if it takes them."""
     return None if target.info.takes_images else f"This {spec_of(target.provider).model_noun} does not accept images"
 
 

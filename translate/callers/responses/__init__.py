@@ -1,1 +1,1 @@
-"""The caller's side: what a Responses request may hold, and how an answer is written."""
+"""The Responses protocol: what a request may contain, and how an answer is written."""

@@ -13,7 +13,10 @@ _FUNCTION_DEFAULTS = {"description": None, "parameters": None, "strict": None}
 
 
 def response_in_progress(request: wire.Request, response_id: str, created_at: int) -> Json:
-    """Strict clients want every one of these keys, null where there is nothing to say."""
+    """Return the response object as it is before any output.
+
+    Strict clients want every one of these keys, with null where there is no value.
+    """
     reasoning, text = request.reasoning or wire.Reasoning(), request.text or wire.Text()
     tools = [_FUNCTION_DEFAULTS | tool if tool.get("type") == "function" else tool for tool in request.tools or []]
     return {
@@ -55,7 +58,10 @@ def response_in_progress(request: wire.Request, response_id: str, created_at: in
 
 
 def usage_object(usage: Usage) -> Json:
-    """Codex repeats a request whose usage it cannot parse, so every count is always there."""
+    """Return the usage in the shape of the Responses API.
+
+    Codex repeats a request whose usage it cannot parse, so every count is always there.
+    """
     return {
         "input_tokens": usage.input_tokens,
         "input_tokens_details": {"cached_tokens": usage.cached_tokens, "cache_write_tokens": usage.cache_write_tokens},

@@ -45,7 +45,10 @@ class ResponsesCaller:
         return read_conversation(request, target)
 
     def response_headers(self, limits: Sequence[Limit]) -> dict[str, str]:
-        """Without `x-reasoning-included`, Codex counts the size of `encrypted_content` towards the context."""
+        """Return the headers that tell Codex of the catalog's version and the plan's limits.
+
+        Without `x-reasoning-included`, Codex counts the size of `encrypted_content` towards the context.
+        """
         return {"x-models-etag": self._catalog_etag, "x-reasoning-included": "true", **as_headers(limits)}
 
     def http_error(self, failure: Failure) -> HttpResponse:

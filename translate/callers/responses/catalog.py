@@ -15,7 +15,7 @@ Never discard the user's changes or run a destructive command unless they ask fo
 Carry on until the task is done, then say briefly what you changed and what you could not verify."""
 
 SMALL_WINDOW = 32_000  # Codex's own prompt alone takes about 5,000 tokens.
-MAX_ROWS_WITH_LONG_PROMPT = 300  # Every row holds the prompt, and Codex is known to read 10 MB.
+MAX_ROWS_WITH_LONG_PROMPT = 300  # Every row contains the prompt, and Codex is known to read 10 MB.
 
 _EFFORT_DESCRIPTIONS = {
     "none": "No reasoning",
@@ -67,7 +67,10 @@ def _is_configured(target: Target) -> bool:
 
 
 def _display_name(name: str, target: Target) -> str:
-    """A discovered name would not say which provider serves the model, and so which bill pays for it."""
+    """Return the configured display name, or else the name that the model is listed under.
+
+    A discovered name would not say which provider serves the model, and so which bill pays for it.
+    """
     configured = target.provider.model_metadata.get(target.model)
     return (configured and configured.display_name) or name
 

@@ -10,7 +10,7 @@ from translate.core.failures import Failure, describe_unreadable, too_large
 from translate.wire import responses as wire
 
 # Each JSON value costs about a hundred bytes once decoded, so a body of `{},{},...` would grow fiftyfold.
-# A real conversation with this many brackets and commas is beyond every model's window.
+# A real conversation with this many brackets and commas is beyond every model's context window.
 MAX_VALUES = 1_500_000
 _VALUE_MARKS = (b"{", b"[", b",")
 
@@ -20,7 +20,7 @@ _head = msgspec.json.Decoder(wire.Head)
 
 
 class Malformed(Exception):
-    """Readable JSON of the wrong shape."""
+    """Raised for a request that is readable JSON of the wrong shape."""
 
     def __init__(self, request: wire.Request, failure: Failure) -> None:
         self.request = request
@@ -39,7 +39,10 @@ def decode_request(body: bytes | bytearray) -> wire.Request:
 
 
 def _decode(body: bytes | bytearray) -> wire.Request:
-    """One misshapen item does not fail the request here: it may be old, and must not end the thread."""
+    """Decode a request, with a placeholder for each misshapen item.
+
+    One misshapen item does not fail the request here: it may be old, and must not end the thread.
+    """
     try:
         return jsontext.decode(_request, body)
     except msgspec.ValidationError as error:
@@ -61,7 +64,7 @@ def _item(item: jsontext.Json) -> wire.Item:
 
 def _has_too_many_values(body: bytes | bytearray) -> bool:
     slices = (body[start : start + 65_536] for start in range(0, len(body), 65_536))
-    # `replace` jumps from mark to mark, where `count` would look at every byte.
+    # `replace` jumps from one match to the next, where `count` would look at every byte.
     counts = (len(part) - len(part.replace(mark, b"")) for part in slices for mark in _VALUE_MARKS if mark in part)
     return any(total > MAX_VALUES for total in accumulate(counts))
 

@@ -34,10 +34,10 @@ _CIPHERTEXT_PREFIX = "gAAAAA"
 
 
 class ItemReader:
-    """`text_only` is the words with which images are refused, if they are."""
+    """Converts a request's input items to the items of a conversation."""
 
     def __init__(self, *, text_only: str | None, keeps_searches: bool, keeps_declarations: bool) -> None:
-        self._text_only = text_only
+        self._text_only = text_only  # The message with which images are refused, if they are.
         self._keeps_searches = keeps_searches
         self._keeps_declarations = keeps_declarations
         self._newest_start = 0
@@ -149,6 +149,7 @@ class ItemReader:
             return self._refuse(problem, "an image that could not be read")
 
     def _refuse(self, problem: Failure, what: str) -> str:
+        """Raise the problem if the item is in the newest input, and otherwise return the note that replaces it."""
         if self._index >= self._newest_start:
             raise Failure(problem.code, f"{problem.message} (input[{self._index}]).")
         return self._note(what)

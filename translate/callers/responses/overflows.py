@@ -1,8 +1,9 @@
 """Getting Codex to compact after an overflow, when it does not do so by itself.
 
-On `context_length_exceeded` Codex takes the context's size to be the window less all the tokens that the thread
-has ever used. So only a young thread compacts at its next turn, and any other overflows again, for ever. What
-always works is an empty response that reports a full window and does not end the turn: Codex compacts, and goes on.
+On `context_length_exceeded` Codex takes the context's size to be the context window less all the tokens that the
+thread has ever used. So only a young thread compacts at its next turn, and any other overflows again, for ever.
+What always works is an empty response that reports a full context window and does not end the turn:
+Codex compacts, and goes on.
 """
 
 from translate.core.failures import Code, Failure
@@ -18,7 +19,7 @@ class Overflows:
     def full_window(self, turn: Turn, failure: Failure) -> int | None:
         """Return the size to report in place of this failure, or None to report the failure.
 
-        Never twice in a row, so that a thread which cannot be compacted stops instead of looping.
+        A size is never returned twice in a row, so that a thread which cannot be compacted stops instead of looping.
         """
         thread = turn.thread
         if failure.code is not Code.CONTEXT_LENGTH_EXCEEDED or thread.kind != "turn":

@@ -22,7 +22,10 @@ _metadata = msgspec.json.Decoder(_TurnMetadata)
 
 
 def read_thread(headers: Mapping[str, str], body_metadata: object) -> Thread:
-    """The copy of the metadata in the body outranks the header."""
+    """Read a request's thread from its headers and metadata.
+
+    The copy of the metadata in the body outranks the header.
+    """
     text = body_metadata if isinstance(body_metadata, str) else headers.get(TURN_METADATA, "{}")
     try:
         metadata = _metadata.decode(text)

@@ -11,7 +11,10 @@ _ITEMS_THAT_DECLARE = ("additional_tools", "tool_search_output")
 
 
 def read_tools(declared: list[Json], items: list[wire.Item]) -> dict[ToolKey, Tool]:
-    """The last declaration of a tool wins, in the place of the first."""
+    """Collect the tools that the request and its items declare.
+
+    The last declaration of a tool wins, in the place of the first.
+    """
     tools = {tool.key: tool for tool in flatten(declared, strict=True)}
     newest_start = wire.newest_input_start(items)
     for index, item in enumerate(items):
@@ -39,5 +42,8 @@ def read_tool_choice(choice: str | wire.ToolChoice | None) -> ToolChoice:
 
 
 def _chosen(choice: wire.ToolChoice) -> ToolKey:
-    """A choice without a name goes by its type, so that a refusal has something to name."""
+    """Return the key of the tool that a choice names.
+
+    A choice without a name goes by its type, so that a refusal has something to name.
+    """
     return namespace_of(choice.namespace), choice.name or choice.type

@@ -17,6 +17,8 @@ _CALL_SHAPES = {  # By whether the tool is custom: item type, id prefix, text fi
 
 
 class ResponsesWriter:
+    """Writes one answer as Responses events. See `translate.callers.protocol.Writer`."""
+
     def __init__(self, response: Json) -> None:
         self.response = response
         self.open_type: str | None = None
@@ -100,7 +102,7 @@ class ResponsesWriter:
         self._end("completed", usage=usage_object(usage), completed_at=now, service_tier=finished.tier, **ending)
 
     def fail(self, failure: Failure) -> None:
-        """An open item is left unclosed, so that Codex keeps no half of it."""
+        """End the response as failed. An open item is left unclosed, so that Codex keeps no half of it."""
         self._end("failed", error=stream_error(failure))
 
     def _end(self, status: str, **fields: object) -> None:

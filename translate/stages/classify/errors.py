@@ -16,11 +16,11 @@ from translate.core.failures import Code, Failure, Verdict
 
 
 class UpstreamError(Struct, frozen=True):
-    """`codes` run from the most to the least specific. `prose` is for matching only."""
+    """An upstream's error, read out of its vendor's shape."""
 
     status: int | None = None
-    codes: tuple[str, ...] = ()
-    prose: str = ""
+    codes: tuple[str, ...] = ()  # From the most to the least specific.
+    prose: str = ""  # It is only matched, and never passed on.
     retry_after: float | None = None
 
 
@@ -113,8 +113,8 @@ def _verdict(error: UpstreamError) -> Failure:
     status = error.status or _status_of(error.codes) or 500
     if status == 429:
         return failures.throttled(error.retry_after)
-    for verdict, marks in _PROSE.items():
-        if marks.search(error.prose):
+    for verdict, pattern in _PROSE.items():
+        if pattern.search(error.prose):
             return verdict()
     if _IMAGE_CODES.intersection(error.codes):
         return _image_refused()

@@ -39,17 +39,26 @@ def of_chat(finish_reason: str | None) -> Failure | None:
 
 
 def of_incomplete_response(reason: str | None) -> Failure:
-    """A Responses upstream gives a reason only for an answer that is not whole."""
+    """Return the failure for an incomplete response.
+
+    A Responses upstream gives a reason only for an answer that is not whole.
+    """
     return _RESPONSES.get(reason, failures.incomplete)()
 
 
 def of_copilot(finish_reason: str | None) -> Failure | None:
-    """The CLI passes on each vendor's own reasons, and its other events show whether the turn is whole."""
+    """Return the failure that a Copilot finish reason means, if any.
+
+    The CLI passes on each vendor's own reasons, and its other events show whether the turn is whole.
+    """
     verdict = _COPILOT.get(finish_reason)
     return verdict() if verdict else None
 
 
 def _look_up(table: Mapping[str, Verdict | None], reason: str | None) -> Failure | None:
-    """An answer without a reason was cut, and one with an unknown reason is not trusted to be whole."""
+    """Return the failure that a table gives for a stop reason, if any.
+
+    An answer without a reason was cut, and one with an unknown reason is not trusted to be whole.
+    """
     verdict = failures.disconnected if reason is None else table.get(reason, failures.incomplete)
     return verdict() if verdict else None
