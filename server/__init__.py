@@ -1,1 +1,1 @@
-"""The HTTP server and the `gateway` command: wiring only."""
+"""The HTTP server and the `gateway` command, which connect `translate` to `transport`."""

@@ -1,4 +1,4 @@
-"""The command without its installed script: `python -m server`, or this file by its path."""
+"""Runs the `gateway` command without installing it: as `python -m server`, or by this file's path."""
 
 import sys
 from pathlib import Path

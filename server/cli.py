@@ -9,7 +9,7 @@ from cyclopts import App, Parameter
 
 from translate.core.failures import Failure, UserError
 
-# Name: where it is in `server.commands`, and its line in the help.
+# For each command, this gives its place in `server.commands` and its line in the help.
 COMMANDS = {
     "codex": ("codex:codex", "Run Codex through the gateway, starting the server if need be."),
     "add": ("add:add", "Add a provider, or give one a new key."),
@@ -63,7 +63,7 @@ def build_app(words: Sequence[str]) -> App:
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # An ASCII locale has no bars, marks or accents.
+        sys.stdout.reconfigure(errors="replace")  # An ASCII locale cannot show bars, ticks or accents.
     try:
         if sys.argv[1:2] == ["codex"]:  # Every word after it is Codex's, `--help` and `--` included.
             from server.commands.codex import codex

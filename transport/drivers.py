@@ -1,4 +1,4 @@
-"""Everything that reaches an upstream, made once and closed together."""
+"""Creates the drivers, and picks the one for a provider's route."""
 
 from typing import Any, assert_never
 
@@ -17,6 +17,8 @@ from transport.upstreams.sessions.pool import Pool
 
 
 class Upstreams:
+    """Owns the drivers and what they share, such as HTTP clients and CLI sessions, and closes them together."""
+
     def __init__(self, home: Home) -> None:
         self.home = home
         self.recorder = Recorder(home)

@@ -21,17 +21,21 @@ from transport.storage.settings import load_settings
 REFRESH_SECONDS = 6 * 3600
 FIRST_RETRY_SECONDS = 60
 REQUEST_PATIENCE_SECONDS = 10
-CATALOG_PATIENCE_SECONDS = 3  # Codex gives up on the catalog after five.
+CATALOG_PATIENCE_SECONDS = 3  # Codex gives up on the catalog after five seconds.
 
 
 @dataclass(frozen=True)
 class Catalog:
+    """The body that `GET /v1/models` serves, and its ETag."""
+
     body: bytes
     etag: str
 
 
 @dataclass
 class _Schedule:
+    """When a provider is next asked for its models, and the task that last asked it."""
+
     provider: Provider
     due_at: float = 0
     retry_seconds: float = FIRST_RETRY_SECONDS
@@ -39,17 +43,17 @@ class _Schedule:
 
 
 class Registry:
-    """`problems` says why each provider's last discovery failed, and `config_problem` why an edit is not in force."""
+    """Keeps the settings, the listings and the model index current, and runs discovery in the background."""
 
     def __init__(self, upstreams: Upstreams) -> None:
-        self.problems: dict[str, str] = {}
-        self.config_problem: str | None = None
+        self.problems: dict[str, str] = {}  # Why each provider's last discovery failed.
+        self.config_problem: str | None = None  # Why the last edit of gateway.toml is not in force.
         self._upstreams = upstreams
         self._home = home = upstreams.home
         self._config_stamp, self._listings_stamp = files.stamp(home.config_file), files.stamp(home.models_file)
         self.settings = load_settings(home)
         self._on_disk = load_listings(home)
-        self._listings = dict(self._on_disk)  # Also those that could not be written.
+        self._listings = dict(self._on_disk)  # This also has the listings that could not be written.
         self._schedules: dict[str, _Schedule] = {}
         self._base_prompt: str | None = None
         self._catalog: Catalog | None = None
@@ -70,7 +74,10 @@ class Registry:
         return provider_statuses(self.index, self.problems, self.settings.guessed)
 
     def reload(self) -> None:
-        """Take up an edited file. It costs two `stat` calls, so every request can do it."""
+        """Read gateway.toml and models.json again if they changed.
+
+        Two `stat` calls are cheap enough for any request.
+        """
         if (stamp := files.stamp(self._home.config_file)) != self._config_stamp:
             self._config_stamp = stamp
             self._reload_config()
@@ -91,7 +98,10 @@ class Registry:
             self._prompt_task = asyncio.create_task(self._read_base_prompt())
 
     async def index_for(self, model: str) -> ModelIndex:
-        """Return the index once it knows this model. What discovery finds shapes a request, so the first one waits."""
+        """Return the model index, after waiting a while for the first discovery that could list this model.
+
+        The wait is needed because what discovery finds shapes the request.
+        """
         target = self.index.find(model)
         if not (target and target.provider_id in self.index.discovered):
             await _wait(self._first_discoveries(target.provider_id if target else None), REQUEST_PATIENCE_SECONDS)
@@ -102,7 +112,10 @@ class Registry:
         return self.catalog()
 
     async def discover(self, provider_id: str, *, may_refresh: bool) -> int | None:
-        """Return the number of models, or None if the provider was skipped. Raises the Failure of its discovery."""
+        """Ask a provider for its models and store them, or raise the Failure of its discovery.
+
+        Return the number of models, or None if the provider was skipped.
+        """
         provider = self.settings.config.providers[provider_id]
         try:
             models = await self._upstreams.driver(provider).discover(provider_id, provider, may_refresh=may_refresh)
@@ -125,7 +138,10 @@ class Registry:
         await asyncio.gather(*running, return_exceptions=True)
 
     def _first_discoveries(self, only: str | None = None) -> list[asyncio.Task[None] | None]:
-        """A stored listing serves until the new one is there, so nobody waits for that."""
+        """Return the discovery tasks of providers without a listing.
+
+        A stored listing serves until the new one is there, so nobody waits for the other providers.
+        """
         return [
             schedule.task
             for name, schedule in self._schedules.items()
@@ -137,6 +153,7 @@ class Registry:
         return [task for task in tasks if task and not task.done()]
 
     def _claim(self, provider_id: str, provider: Provider) -> bool:
+        """Start a provider's discovery if it is due, and return whether it was."""
         schedule = self._schedules.setdefault(provider_id, _Schedule(provider))
         if schedule.due_at > time.time():
             return False
@@ -186,7 +203,7 @@ class Registry:
         for provider_id in before.keys() - self._on_disk.keys() if self._listings_stamp else ():
             self._listings.pop(provider_id, None)
         for provider_id, listing in self._on_disk.items():
-            if listing != self._listings.get(provider_id):  # A command has reached it since.
+            if listing != self._listings.get(provider_id):  # A command has discovered its models since.
                 self._listings[provider_id] = listing
                 self.problems.pop(provider_id, None)
         self._rebuild()

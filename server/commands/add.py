@@ -1,4 +1,4 @@
-"""A new provider in gateway.toml."""
+"""`gateway add`, which writes a new provider to gateway.toml."""
 
 import getpass
 import os

@@ -1,4 +1,4 @@
-"""What to tell a person who has nothing to start from."""
+"""The advice that commands print when no model or no Codex is found."""
 
 NOTHING_FOUND = """No model was found. Do one of these, then try again:
   - sign in to Claude Code (`claude auth login`) or to the Copilot CLI (`copilot login`)

@@ -1,4 +1,4 @@
-"""Codex, run through the gateway. The user's config.toml and login stay as they are."""
+"""`gateway codex`, which runs Codex through the gateway. The user's config.toml and login stay as they are."""
 
 import os
 import shutil
@@ -66,14 +66,20 @@ def _arguments_for_gateway(arguments: tuple[str, ...]) -> list[str]:
 
 
 def _effort_for(target: Target, saved_effort: object) -> Json:
-    """The saved effort belongs to the saved model, and stays only if this one has it too."""
+    """Return the overrides that give this model a valid effort.
+
+    The saved effort belongs to the saved model, and stays only if this model has it too.
+    """
     if saved_effort in (target.info.reasoning_efforts or ()):
         return {}
     return {key: value for key, value in codex_settings.model_settings(target).items() if key != "model"}
 
 
 def ensure_server(home: Home, config: Config) -> bool:
-    """Return whether it was running. One that lingers unused is replaced if it is older or lacks this shell's keys."""
+    """Start the server if need be, and return whether it was already running.
+
+    An unused on-demand server is replaced if it is of another version or lacks this shell's keys.
+    """
     status = instance.server_status(home, config.port)
     if status and status.on_demand and status.environment != instance.environment_digest(config):
         if instance.has_clients(home):
@@ -87,7 +93,11 @@ def ensure_server(home: Home, config: Config) -> bool:
 
 
 def wait_for_model(home: Home, config: Config, wanted: str | None, *, was_running: bool) -> Target:
-    """Return the wanted model once it is listed. When discovery has ended, any that routes will do, or the default."""
+    """Wait for discovery, and return the model that Codex starts with.
+
+    That is the wanted model as soon as its provider has a listing. Once discovery has ended, it is the wanted model if
+    any provider serves that name, and otherwise the default.
+    """
     name = wanted or config.default_model or ""
     while True:
         status = instance.server_status(home, config.port) or instance.start_server(home, config.port)
@@ -107,7 +117,10 @@ def wait_for_model(home: Home, config: Config, wanted: str | None, *, was_runnin
 
 
 def _give_up(failed: Sequence[ProviderStatus]) -> NoReturn:
-    """That nothing listens on a usual port is no news, but why an installed CLI will not serve is."""
+    """Raise the error for having no model, with each provider's reason.
+
+    A local server that was only looked for on its usual port is left out, but an installed CLI is not.
+    """
     reasons = [f"  {entry.id}: {entry.problem}" for entry in failed if not entry.guessed or entry.id in CLI_PRESETS]
     if not reasons:
         raise UserError(NOTHING_FOUND)

@@ -1,4 +1,4 @@
-"""What is wrong, and how to fix it."""
+"""`gateway doctor`, which prints what is wrong and how to fix it."""
 
 import asyncio
 import sys
@@ -9,7 +9,7 @@ from translate.records import amounts
 from transport.commands.checkup import examine
 from transport.host.home import Home
 
-_MARKS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "problem": ("✗", "red")}
+_SYMBOLS = {"ok": ("✓", "green"), "warning": ("!", "yellow"), "problem": ("✗", "red")}
 
 
 def doctor() -> None:
@@ -28,5 +28,5 @@ def doctor() -> None:
 
 
 def _rows(finding: Finding) -> list[tuple[object, ...]]:
-    row = terminal.styled(*_MARKS[finding.level]), terminal.styled(finding.topic, "bold"), finding.text
+    row = terminal.styled(*_SYMBOLS[finding.level]), terminal.styled(finding.topic, "bold"), finding.text
     return [row, ("", "", terminal.styled(f"→ {finding.fix}", "cyan"))] if finding.fix else [row]

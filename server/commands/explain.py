@@ -1,4 +1,4 @@
-"""A request's way through the pipeline, without sending it."""
+"""`gateway explain`, which shows a request's way through the pipeline without sending it."""
 
 import contextlib
 import re
@@ -68,7 +68,7 @@ def _index(home: Home, model: str) -> ModelIndex:
 
 
 def _account(home: Home, provider: Provider) -> str:
-    """With the provider's key at hand, its sealed reasoning replays here as it would for real."""
+    """Return the account of the provider's key, if it has one, so that sealed reasoning replays as it really would."""
     with contextlib.suppress(Failure):
         return read_key(key_of(provider), home).account if isinstance(provider, KeyedProvider) else ""
     return ""

@@ -1,4 +1,4 @@
-"""Signing in to a plan, and out of it."""
+"""`gateway login` and `gateway logout`, which sign in to a plan and out of it."""
 
 import asyncio
 import contextlib
@@ -98,7 +98,10 @@ def _plan(home: Home, provider_id: str) -> CodexSubscription | CliProvider:
 
 
 def _hand_over(home: Home, provider: CliProvider) -> NoReturn:
-    """The CLI gets the environment of its sessions, so that the login lands where they look for it."""
+    """Replace this process with the CLI's own sign-in.
+
+    The CLI gets the environment of its sessions, so that the login lands where they look for it.
+    """
     env = routes.cli_environment(os.environ, provider)
     program = find_program(provider.command, env, home)
     if program is None:

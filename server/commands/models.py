@@ -1,4 +1,4 @@
-"""The catalog, from the terminal."""
+"""`gateway models` and `gateway discover`, which list the models and ask the providers for them."""
 
 import asyncio
 from collections.abc import Sequence
@@ -64,7 +64,10 @@ def discover(provider_id: str | None = None, /) -> None:
 
 
 def run_discovery(home: Home, provider_ids: Sequence[str], *, may_refresh: bool, verbose: bool) -> list[str]:
-    """Return the providers that failed. One that was only looked for counts if it was asked for alone."""
+    """Ask these providers for their models, and return those that failed.
+
+    A provider that was only guessed counts as failed only when the user asked for it alone.
+    """
 
     async def ask(registry: Registry, provider_id: str) -> bool:
         try:

@@ -1,4 +1,4 @@
-"""The server and its token."""
+"""`gateway serve`, `gateway stop` and `gateway token`."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The server as a service that starts at login."""
+"""`gateway service`, which runs the server as a service that starts at login."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""Lasting set-up, for every way of starting Codex."""
+"""`gateway setup`, which edits Codex's settings so that every way of starting Codex uses the gateway."""
 
 import os
 from pathlib import Path
@@ -69,7 +69,7 @@ def _set_up(home: Home, path: Path, before: str | None, yes: bool) -> None:
 
 
 def _model(home: Home, config: Config, settings: Json) -> Json:
-    """A model that the user has picked stays, whether in plain Codex or under `gateway codex`."""
+    """Return the model settings to write. A model that the user picked stays, from plain Codex or `gateway codex`."""
     known = ModelIndex(config, load_listings(home)).discovered
     if unknown := [name for name in config.providers if name not in known]:
         run_discovery(home, unknown, may_refresh=False, verbose=False)

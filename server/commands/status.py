@@ -1,4 +1,4 @@
-"""What runs now, and how much of each plan is left."""
+"""`gateway status`, which shows what runs now and how much of each plan is left."""
 
 import time
 from collections.abc import Mapping, Sequence

@@ -17,7 +17,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 
 def safe(text: object) -> str:
-    """A model's name comes from a server, and must not be able to steer the terminal."""
+    """Replace control characters, so that text from a server, such as a model's name, cannot steer the terminal."""
     return _CONTROL.sub("?", str(text))
 
 
@@ -48,7 +48,7 @@ def table(
 
 
 def bar(share: float, width: int, style: str) -> Text:
-    """A share above zero always shows."""
+    """Draw a share from 0 to 1 as a bar. A share above zero fills at least one cell."""
     filled = min(width, max(round(share * width), 1)) if share > 0 else 0
     return Text.assemble(("█" * filled, style), ("░" * (width - filled), "bright_black"))
 

@@ -1,4 +1,4 @@
-"""What was spent, from the ledger."""
+"""`gateway usage`, which reports from the ledger what was spent."""
 
 from datetime import date, datetime, time, timedelta
 

@@ -40,7 +40,7 @@ class Gateway:
 
 
 async def make_app(gateway: Gateway) -> Callable[[Message, Receive, Send], Awaitable[None]]:
-    """Return blacksheep behind a wrapper that gives the streaming endpoint the connection itself."""
+    """Return the ASGI application: blacksheep, in a wrapper that gives the streaming endpoint the connection."""
     app = Application(router=router, show_error_details=False)
     app.middlewares.append(check_caller)
     await app.start()  # type: ignore[no-untyped-call]
@@ -73,7 +73,7 @@ async def responses(request: Request) -> Response:
 
 @router.get("/v1/responses")
 async def no_websocket(request: Request) -> Response:
-    """On 426, and on nothing else, Codex falls back to HTTP at once."""
+    """Refuse a WebSocket upgrade with 426, the only status on which Codex falls back to HTTP at once."""
     status = 426 if request.headers.contains(b"upgrade") else 405
     return _error(Failure(Code.INVALID_REQUEST, "The gateway serves no WebSocket. Use POST /v1/responses."), status)
 

@@ -25,7 +25,10 @@ class Channel:
         await self.send()
 
     async def supervise(self, inference: Coroutine[Any, Any, None], config: Config) -> None:
-        """Run an inference until it ends, the upstream stays silent or the caller leaves. Raises its Failure."""
+        """Run an inference, with heartbeats, until it ends, the upstream stays silent or the caller leaves.
+
+        If the inference raises a Failure, so does this.
+        """
         self._heard_at = self._sent_at = time.monotonic()
         work, gone = asyncio.create_task(inference), asyncio.create_task(self._connection.wait_until_gone())
         try:
@@ -40,15 +43,14 @@ class Channel:
                     await self._heartbeat()
                 wait = min(silence_left, self._sent_at + config.heartbeat_seconds - now)
                 await asyncio.wait((work, gone), timeout=wait, return_when=asyncio.FIRST_COMPLETED)
-            if (
-                work.done() or self.translation.ended
-            ):  # Codex hangs up right after the last event. That cancels nothing.
+            # Codex hangs up right after the last event, which must not cancel the inference.
+            if work.done() or self.translation.ended:
                 await work
         finally:
             gone.cancel()
             if work.cancel():
                 await asyncio.wait((work,))
-                _ = work.cancelled() or work.exception()  # A failure that meets a cancellation is no news.
+                _ = work.cancelled() or work.exception()  # Fetching a late failure stops asyncio from logging it.
 
     async def send(self) -> None:
         """Send what is ready by now."""

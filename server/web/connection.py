@@ -1,6 +1,6 @@
 """One HTTP request, at the ASGI level.
 
-blacksheep notices no disconnect and has no limit on a body, so an endpoint that streams works with these.
+blacksheep notices no disconnect and has no limit on a body, so an endpoint that streams uses ASGI directly.
 """
 
 from collections.abc import Awaitable, Callable, Mapping, MutableMapping
@@ -16,6 +16,8 @@ class Gone(Exception):
 
 
 class Connection:
+    """Reads one request's body, writes its response and notices when the caller hangs up."""
+
     def __init__(self, scope: Message, receive: Receive, send: Send) -> None:
         self.headers: dict[str, str] = {name.decode(): value.decode("latin-1") for name, value in scope["headers"]}
         self.has_head = False
@@ -45,6 +47,6 @@ class Connection:
         return self._send({"type": "http.response.body", "body": data, "more_body": not is_last})
 
     async def send_unless_answered(self, message: Message) -> None:
-        """blacksheep's way out. It has nothing to add once an endpoint has answered by itself."""
+        """Send a message from blacksheep, unless the endpoint has already answered through this connection."""
         if not self.has_head:
             await self._send(message)

@@ -76,7 +76,10 @@ async def _http_server(gateway: Gateway) -> uvicorn.Server:
 
 
 async def _keep_house(server: uvicorn.Server, gateway: Gateway) -> None:
-    """An on-demand server ends a while after the last `gateway codex` has."""
+    """Reload the settings and start due discoveries on each tick.
+
+    This also ends an on-demand server a while after the last `gateway codex` has ended.
+    """
     needed_at = time.monotonic()
     while True:
         await asyncio.sleep(TICK_SECONDS)

@@ -1,4 +1,4 @@
-"""Trying providers from a command, apart from any running server."""
+"""Asks providers for their models on behalf of a command, without a running server."""
 
 import asyncio
 import contextlib
@@ -19,7 +19,10 @@ from transport.registry import Registry
 
 
 def try_provider(home: Home, provider_id: str, table: Json, key: str | None) -> Listing | None:
-    """Raises the Failure of its discovery. A key on trial lies apart, so a wrong one never replaces a good one."""
+    """Return the models of a provider that is not saved yet, or raise the Failure of its discovery.
+
+    The key goes in a temporary file, so that a wrong one never replaces a good one.
+    """
 
     async def discover(trial: Json) -> Listing | None:
         provider = parse_provider(provider_id, trial)
@@ -35,7 +38,7 @@ def try_provider(home: Home, provider_id: str, table: Json, key: str | None) -> 
 
 
 def try_again(home: Home, provider_ids: Iterable[str]) -> list[ProviderStatus]:
-    """Store the models of those that now answer, and return those that still fail."""
+    """Ask these providers again, store the models of those that answer, and return those that still fail."""
 
     async def discover() -> list[ProviderStatus]:
         async with Upstreams(home) as upstreams:
@@ -47,6 +50,8 @@ def try_again(home: Home, provider_ids: Iterable[str]) -> list[ProviderStatus]:
 
 
 async def discover_quietly(registry: Registry, provider_ids: Iterable[str]) -> None:
+    """Ask these providers for their models. A failure is noted in `registry.problems` instead of being raised."""
+
     async def ask(provider_id: str) -> None:
         with contextlib.suppress(Failure):  # The registry keeps it.
             await registry.discover(provider_id, may_refresh=False)

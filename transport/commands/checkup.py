@@ -1,4 +1,4 @@
-"""The facts for `gateway doctor`. Gathering them runs no inference and refreshes no login."""
+"""Gathers the facts for `gateway doctor`, without running an inference or refreshing a login."""
 
 import asyncio
 import os
@@ -33,6 +33,7 @@ DAY_SECONDS = 86_400
 
 
 async def examine(home: Home) -> list[Finding]:
+    """Run every check, and return the findings in the order in which they are shown."""
     async with Upstreams(home) as upstreams:
         try:
             registry = Registry(upstreams)
@@ -95,7 +96,10 @@ def _modes(paths: Iterable[Path]) -> dict[str, int]:
 
 
 async def _catalog(index: ModelIndex, codex: CodexFacts) -> list[Finding]:
-    """Codex reads a catalog from a file by the rules that it applies to a served one, so no server is needed."""
+    """Check that the installed Codex accepts the catalog.
+
+    Codex reads a catalog from a file by the same rules as a served one, so no server is needed.
+    """
     program = shutil.which("codex")
     if not (program and codex.version and index.listed):
         return []

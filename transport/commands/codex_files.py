@@ -1,4 +1,4 @@
-"""Codex's own settings files."""
+"""Reads and writes Codex's settings files, and the receipts from which a set-up is undone."""
 
 import os
 from pathlib import Path
@@ -30,7 +30,10 @@ def codex_home() -> Path:
 
 
 def provider_table(home: Home, port: int) -> Json:
-    """Codex may be started without our environment, so the command names the token's file."""
+    """Return the table that describes the gateway in Codex's settings.
+
+    Codex may be started without the gateway's environment, so the token command names the token's file.
+    """
     return codex_settings.provider_table(port, [*own_command(), "token", "--file", str(home.token_file)])
 
 
@@ -45,7 +48,10 @@ def config_file() -> Path:
 
 
 def is_set_up() -> bool:
-    """Only hints depend on this, so a broken file is left for Codex or `gateway doctor` to report."""
+    """Return whether Codex's config.toml uses the gateway.
+
+    Only hints depend on this, so a broken file is left for Codex or `gateway doctor` to report.
+    """
     try:
         return codex_setup.uses_gateway(read_toml(config_file()))
     except UserError:
@@ -57,7 +63,10 @@ def profile_file() -> Path:
 
 
 def update_profile(provider: Json, model: Json) -> Json:
-    """Return the profile's settings. Launches that race all write the same, so the last may win."""
+    """Write the gateway's Codex profile, and return its settings.
+
+    Launches that race all write the same text, so it does not matter which one wins.
+    """
     path = profile_file()
     before = files.text_to_edit(path) or ""
     with files.naming(path):

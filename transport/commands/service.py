@@ -16,12 +16,12 @@ from transport.host.instance import own_command
 
 @dataclass(frozen=True)
 class Manager:
-    """`unload` fails when nothing is loaded, which is no error."""
+    """The service file and the commands of one service manager, systemd or launchd."""
 
     file: Path
     render: Callable[[Sequence[str], Mapping[str, str]], bytes]
     load: Sequence[Sequence[str]]
-    unload: Sequence[str]
+    unload: Sequence[str]  # This command fails when nothing is loaded, which is not an error.
     after_removal: Sequence[Sequence[str]] = ()
 
 
@@ -55,7 +55,7 @@ def is_installed() -> bool:
 
 
 def install(home: Home) -> None:
-    """A first installation that fails leaves no file behind."""
+    """Write the service file and start the service. A first installation that fails leaves no file behind."""
     system, was_installed = manager(), is_installed()
     content = system.render([*own_command(), "serve"], service.environment(os.environ | home.environment()))
     if was_installed:
@@ -70,7 +70,7 @@ def install(home: Home) -> None:
 
 
 def uninstall() -> str | None:
-    """Return the service manager's complaint, if it has one. The file goes either way."""
+    """Stop the service and remove its file. If stopping fails, the file still goes and the reason is returned."""
     system = manager()
     complaint = _run(system.unload)
     system.file.unlink()
@@ -80,7 +80,7 @@ def uninstall() -> str | None:
 
 
 def _run(command: Sequence[str]) -> str | None:
-    """Return why the command failed, if it did."""
+    """Run a command, and return why it failed, or None if it succeeded."""
     try:
         ended = subprocess.run(
             command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", timeout=60

@@ -1,4 +1,4 @@
-"""The Codex that is installed, as a source of facts."""
+"""Asks the installed Codex for its version and its bundled catalog."""
 
 import asyncio
 import os
@@ -15,19 +15,26 @@ from transport.host.programs import output_of
 
 @dataclass(frozen=True)
 class CodexFacts:
+    """What the installed Codex reports about itself. The fields are empty if it is missing or did not answer."""
+
     version: str | None = None
     base_prompt: str | None = None
     catalog: bytes = b""
 
 
 class InstalledCodex:
+    """Caches the facts about the Codex on PATH."""
+
     def __init__(self) -> None:
         self._lock = asyncio.Lock()
         self._read_from: object = None
         self._facts = CodexFacts()
 
     async def facts(self) -> CodexFacts:
-        """Codex is asked again when its program has changed, or if it gave no answer, as in the middle of an update."""
+        """Return the facts, asking Codex again if its program has changed.
+
+        It is also asked again if it gave no answer last time, as happens in the middle of an update.
+        """
         async with self._lock:
             program = shutil.which("codex")
             if program and (stamp := files.stamp(Path(program))) != self._read_from:

@@ -1,4 +1,4 @@
-"""Files that are private to the user and never seen half written."""
+"""Reads and writes files so that they are private to the user and never seen half written."""
 
 import contextlib
 import os
@@ -28,14 +28,17 @@ def read_text(path: Path, *, exactly: bool = False) -> str:
 
 
 def write_atomically(path: Path, data: bytes, mode: int = 0o600) -> None:
-    """A symbolic link, as in a dotfiles repository, stays a link."""
+    """Replace a file's content in one step. A symbolic link, as in a dotfiles repository, is written through."""
     target = path.resolve()
     with _draft(target, data, mode) as draft:
         draft.replace(target)
 
 
 def save_edit(path: Path, before: str | None, after: str | None) -> None:
-    """Replace a person's file and keep its mode, unless it has changed since it was read. None is no file."""
+    """Replace a person's file and keep its mode, unless it has changed since it was read.
+
+    None, as `before` or `after`, means that the file does not exist.
+    """
     if text_to_edit(path) != before:
         raise UserError(f"{path} has just been changed by something else, so it was left alone. Try again.")
     if after is None:
@@ -50,7 +53,7 @@ def text_to_edit(path: Path) -> str | None:
 
 @contextlib.contextmanager
 def naming(path: Path) -> Iterator[None]:
-    """Say which file a mistake is in."""
+    """Put the file's path in front of the message of any UserError that the block raises."""
     try:
         yield
     except UserError as error:
@@ -58,7 +61,10 @@ def naming(path: Path) -> Iterator[None]:
 
 
 def read_or_create(path: Path, text: str) -> str:
-    """Of two processes that both find no file, the first wins and the second reads its text."""
+    """Return a file's text, first creating the file with `text` if it is missing.
+
+    When two processes both find no file, the first wins and the second reads its text.
+    """
     if not path.exists():
         with _draft(path, f"{text}\n".encode(), 0o600) as draft, contextlib.suppress(FileExistsError):
             os.link(draft, path)

@@ -15,6 +15,8 @@ APP_NAME = "responses-gateway"
 
 @dataclass(frozen=True)
 class Home:
+    """The gateway's configuration and state folders, and the paths inside them."""
+
     config_folder: Path
     state_folder: Path
 
@@ -70,14 +72,14 @@ class Home:
         return self.state_folder / "clients"
 
     def environment(self) -> dict[str, str]:
-        """What a process that starts in another folder needs in order to find this home."""
+        """Return the variables that a process started in another folder needs in order to find this home."""
         return {"GATEWAY_HOME": str(self.state_folder)} if os.environ.get("GATEWAY_HOME") else {}
 
     def token(self) -> str:
         return token_in(self.token_file)
 
     def resolve(self, path: str) -> Path:
-        """A relative path in gateway.toml starts from that file's folder."""
+        """Expand a path from gateway.toml. A relative one starts from that file's folder."""
         return self.config_folder / os.path.expanduser(path)
 
 

@@ -12,7 +12,10 @@ import httpx
 from httpx_aiohttp import AiohttpTransport
 
 NETWORK_ERRORS = (httpx.HTTPError, aiohttp.ClientError, OSError)
-"""aiohttp's own errors escape the adapter when a response is malformed. OSError includes TimeoutError."""
+"""What a failed request can raise.
+
+aiohttp's own errors escape the adapter when a response is malformed. OSError includes TimeoutError.
+"""
 
 CONNECT_SECONDS = 30
 SLICE_BYTES = 256 * 1024
@@ -22,9 +25,9 @@ _EXTENSIONS = {"timeout": {"connect": CONNECT_SECONDS}}
 
 
 class Clients:
-    """One transport for each way out: direct, or through a proxy.
+    """Sends HTTP requests, over one connection pool for direct requests and one for each proxy.
 
-    No `httpx.AsyncClient` stands in front: its cookies and redirects are unwanted, and cost time on each request.
+    It does not use `httpx.AsyncClient`, whose cookies and redirects are unwanted and cost time on each request.
     """
 
     def __init__(self) -> None:
@@ -32,7 +35,7 @@ class Clients:
         self._by_url: dict[str, tuple[httpx.URL, AiohttpTransport]] = {}
 
     async def post(self, url: str, headers: Mapping[str, str], body: bytes) -> httpx.Response:
-        """Return once the head of the response has come. The caller reads the rest and closes it."""
+        """Send a POST, and return once the response's head has come. The rest is left to be read and closed."""
         address, transport = self._way_to(url)
         headers = {**_HEADERS, **headers, "content-length": str(len(body))}
         content = body if len(body) <= SLICE_BYTES else _slices(body)
@@ -69,13 +72,13 @@ class Clients:
 
 
 async def _slices(body: bytes) -> AsyncIterator[bytes]:
-    """httpx would keep a whole body alive until the next garbage collection."""
+    """Yield a body in pieces, because httpx would keep a whole one alive until the next garbage collection."""
     for start in range(0, len(body), SLICE_BYTES):
         yield body[start : start + SLICE_BYTES]
 
 
 def _proxy_for(url: str) -> str | None:
-    """The usual variables apply, except that a local server is always reached directly."""
+    """Return the proxy that the usual variables name for a URL. A loopback server is always reached directly."""
     parts = urlsplit(url)
     host = parts.hostname or ""
     if _is_loopback(host) or urllib.request.proxy_bypass(host):
@@ -98,12 +101,16 @@ def _new_transport(proxy: str | None) -> AiohttpTransport:
     except (ValueError, httpx.InvalidURL):  # Such as the `socks://` that some desktops set.
         raise httpx.ProxyError("unusable proxy") from None
     return AiohttpTransport(
-        limits=httpx.Limits(max_connections=None, keepalive_expiry=4),  # Local servers drop idle ones at 5 s.
+        limits=httpx.Limits(max_connections=None, keepalive_expiry=4),  # Local servers drop idle ones after 5 s.
         proxy=through,
     )
 
 
 def never_connected(error: BaseException) -> bool:
-    """The adapter also raises ConnectError when the upstream hangs up after it has the request."""
+    """Return whether a request failed before it could reach the upstream.
+
+    The error's type does not tell, as the adapter also raises ConnectError when the upstream hangs up after it has the
+    request.
+    """
     connecting = aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError
     return isinstance(error, httpx.ProxyError) or isinstance(error.__cause__, connecting)

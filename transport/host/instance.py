@@ -33,11 +33,12 @@ def installed_version() -> str:
 
 
 def own_command() -> list[str]:
-    """Run this same gateway from anywhere, even a project that has a `server` module of its own."""
+    """Return a command that runs this gateway from anywhere, even in a project with its own `server` module."""
     return [sys.executable, "-E", "-P", str(Path(__file__).absolute().parents[2] / "server" / "__main__.py")]
 
 
 def environment_digest(config: Config) -> str:
+    """Hash the version, keys and providers, so that a command can tell whether the server started with others."""
     keys = [provider.api_key_env for provider in config.providers.values() if isinstance(provider, KeyedProvider)]
     names = [*filter(None, keys), *(presets.DETECTION_VARIABLES if config.detects else ())]
     values = {name: os.fsencode(os.environ.get(name, "")) for name in names}
@@ -45,7 +46,10 @@ def environment_digest(config: Config) -> str:
 
 
 def fetch(home: Home, port: int, path: str) -> bytes | None:
-    """Return None if nothing listens. `http.client` knows no proxy, and loads in no time."""
+    """GET an endpoint of the running server, or return None if nothing listens.
+
+    This uses `http.client`, which ignores proxies and is quick to import.
+    """
     try:
         with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port, timeout=10)) as connection:
             connection.request("GET", path, headers={"authorization": f"Bearer {home.token()}"})
@@ -68,7 +72,10 @@ def server_status(home: Home, port: int) -> Status | None:
 
 
 def start_server(home: Home, port: int) -> Status:
-    """Of several that start at once, one gets the port and all use it."""
+    """Start an on-demand server, and wait until it answers.
+
+    When several commands start one at once, one server gets the port and all the commands use it.
+    """
     process = subprocess.Popen(
         [*own_command(), "serve", "--on-demand"],
         env=os.environ | home.environment(),
@@ -108,7 +115,7 @@ def register_client(home: Home) -> None:
 
 
 def has_clients(home: Home) -> bool:
-    """Whether any other process is registered."""
+    """Return whether any other registered process still runs, and forget those that have ended."""
     others = [
         lease for lease in home.clients.glob("[0-9]*") if lease.name.isdecimal() and int(lease.name) != os.getpid()
     ]
@@ -119,7 +126,10 @@ def has_clients(home: Home) -> bool:
 
 
 def is_running(pid: int) -> bool:
-    """A process that has ended but that its parent has not collected, as happens in containers, is not running."""
+    """Return whether a process is running.
+
+    One that has ended but that its parent has not collected, as happens in containers, does not count.
+    """
     try:
         os.kill(pid, 0)
     except OSError:

@@ -1,4 +1,4 @@
-"""The server's log. It holds the gateway's own words only: an exception's text could quote a prompt or a key."""
+"""The server's log. An exception's text is left out of it, because that could quote a prompt or a key."""
 
 import logging
 import logging.handlers

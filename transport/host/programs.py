@@ -1,4 +1,4 @@
-"""Other programs, run briefly to their end."""
+"""Runs other programs that end quickly, and signals process groups."""
 
 import asyncio
 import contextlib
@@ -32,6 +32,6 @@ async def output_of(argv: Sequence[str], env: Mapping[str, str] | None = None, s
 
 
 def signal_group(leader: int, number: int) -> None:
-    """npm's launchers pass no signal on to the real program, so the whole group gets it."""
+    """Send a signal to a whole process group, because npm's launchers pass none on to the real program."""
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(leader, number)

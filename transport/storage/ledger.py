@@ -36,7 +36,7 @@ _INSERT = f"INSERT INTO requests ({_COLUMNS}) VALUES ({', '.join('?' * len(Recor
 
 
 class Ledger:
-    """Used from one thread. After an error the file is opened afresh."""
+    """Writes rows to the ledger, from one thread only. After an error the file is opened afresh."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -94,6 +94,7 @@ def _version(database: sqlite3.Connection) -> int:
 
 
 def _compare_with_previous(database: sqlite3.Connection, record: Record, shape: Shape) -> None:
+    """Note any cache miss since the thread's previous request in the record, and remember this request."""
     if row := database.execute("SELECT previous FROM threads WHERE id = ?", (record.thread_id,)).fetchone():
         previous = msgspec.msgpack.decode(row[0], type=Previous)
         record.cache_miss, record.missed_tokens = accounting.explain_miss(previous, shape, record)

@@ -1,4 +1,4 @@
-"""models.json, which the server and `gateway discover` both write."""
+"""Reads and writes models.json, which the server and `gateway discover` share."""
 
 import msgspec
 from filelock import FileLock
@@ -16,7 +16,7 @@ _stored = msgspec.json.Decoder(StoredListings)
 
 
 def load_listings(home: Home) -> dict[str, Listing]:
-    """A damaged file counts as none, since discovery makes it again."""
+    """Return the stored listings by provider. A damaged file counts as empty, since discovery makes it again."""
     try:
         return _stored.decode(home.models_file.read_bytes()).providers
     except (OSError, *jsontext.UNREADABLE):
@@ -32,13 +32,14 @@ def store_listing(home: Home, provider_id: str, listing: Listing | None) -> None
 
 
 def stored_windows(home: Home, provider_id: str, provider: Provider) -> dict[str, int | None]:
+    """Return the stored context window of each of a provider's models."""
     listing = load_listings(home).get(provider_id)
     models = listing.models if listing and listing.source == source_of(provider) else {}
     return {model: info.context_window for model, info in models.items()}
 
 
 def store_window(home: Home, target: Target, window: int) -> None:
-    """Correct a listed model by what one of its answers has shown."""
+    """Store the context window that one of a listed model's answers has reported."""
     listing = load_listings(home).get(target.provider_id)
     if listing and (info := listing.models.get(target.model)):
         models = listing.models | {target.model: replace(info, context_window=window)}

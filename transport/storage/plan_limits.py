@@ -29,6 +29,8 @@ def load_limits(home: Home) -> dict[str, list[Limit]]:
 
 
 class PlanLimits:
+    """Keeps each plan's latest limits in memory, and saves them in the background when they change."""
+
     def __init__(self, home: Home, recorder: Recorder) -> None:
         self._file = _file(home)
         self._recorder = recorder

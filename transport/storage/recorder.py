@@ -19,6 +19,8 @@ CLOSING_SECONDS = 3
 
 
 class Recorder:
+    """Queues ledger rows, telemetry events and other writes for a background thread."""
+
     def __init__(self, home: Home) -> None:
         self._ledger = Ledger(home.ledger_file)
         self._telemetry = Telemetry(home.telemetry_file)
@@ -38,6 +40,7 @@ class Recorder:
         self.later(lambda: self._telemetry.append(line))
 
     def later(self, job: Callable[[], None]) -> None:
+        """Queue a job for the background thread. The job is dropped if the queue is full."""
         with contextlib.suppress(queue.Full):
             self._jobs.put_nowait(job)
 

@@ -1,4 +1,4 @@
-"""Reading gateway.toml, and looking at the environment that it is completed from."""
+"""Reads gateway.toml, and completes it from the environment and the CLIs on PATH."""
 
 import os
 import shutil

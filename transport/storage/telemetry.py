@@ -1,4 +1,4 @@
-"""Events as JSON lines. At its cap the file becomes `telemetry.jsonl.1`, in place of the one before."""
+"""The local telemetry file, which has one line of JSON for each event."""
 
 import os
 from collections.abc import Mapping
@@ -11,6 +11,8 @@ MAX_BYTES = 5 * 1024 * 1024
 
 
 class Telemetry:
+    """Appends events to the file. At its size limit the file becomes `telemetry.jsonl.1`, replacing the older one."""
+
     def __init__(self, path: Path, max_bytes: int = MAX_BYTES) -> None:
         self._path = path
         self._max_bytes = max_bytes

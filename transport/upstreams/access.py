@@ -14,7 +14,7 @@ from transport.upstreams.login.store import Login
 async def access_for(
     provider_id: str, provider: HttpProvider, home: Home, clients: Clients, *, may_refresh: bool = True
 ) -> Access | None:
-    """Return None if a login is due for a refresh that is not allowed."""
+    """Return a provider's key or token, or None if its login needs a refresh and `may_refresh` is false."""
     credential = credential_of(provider)
     if not isinstance(credential, PlanLogin):
         return read_key(credential, home)

@@ -1,4 +1,4 @@
-"""What stands between the server and each kind of upstream."""
+"""The interfaces between the server and the driver of each route."""
 
 from typing import Protocol, TypeVar
 
@@ -15,7 +15,10 @@ class Sink(Protocol):
     translation: Translation
 
     async def flush(self) -> None:
-        """Note that the upstream has spoken, and send what is ready for the caller. A slow caller makes this wait."""
+        """Restart the upstream's silence timer, and send what is ready for the caller.
+
+        A slow caller makes this wait.
+        """
 
 
 class Driver(Protocol[P]):

@@ -28,6 +28,8 @@ _STREAM_HEADERS = {"content-type": "application/json", "accept": "text/event-str
 
 
 class HttpDriver:
+    """Sends a rendered request over HTTP, and feeds the response's bytes to its translation."""
+
     def __init__(self, home: Home, clients: Clients, codex: InstalledCodex, plan_limits: PlanLimits) -> None:
         self._home = home
         self._clients = clients

@@ -21,7 +21,7 @@ from transport.upstreams.sessions.connection import START_SECONDS, CliConnection
 
 
 class ClaudeCli:
-    """Without a request, the CLI can be asked about itself but is not set up for a prompt."""
+    """Starts one Claude Code process, and exchanges lines with it."""
 
     def __init__(self, home: Home, observe: Callable[[Line], None] = lambda line: None) -> None:
         self.connection: CliConnection[Line] = CliConnection(PROGRAM, lines.Lines(), home)
@@ -32,6 +32,10 @@ class ClaudeCli:
         self._config_folder: Path | None = None
 
     async def start(self, provider: CliProvider, request: SessionRequest | None = None) -> handshake.Greeting:
+        """Start the CLI, check its version and account, and return its greeting.
+
+        Without a request, the CLI can be asked about itself but is not set up for a prompt.
+        """
         env = launch.environment(os.environ, provider, request)
         program = find_program(provider.command, env, self._home)
         if program is None:
@@ -72,14 +76,17 @@ class ClaudeCli:
         return line
 
     def attend(self, line: Line) -> None:
-        """Do what a line needs, whether or not a request is running."""
+        """Answer a line that is a control request, and pass any other to the observer.
+
+        This also runs between requests.
+        """
         if isinstance(line, ControlRequest):
             self.send(self.tools.serve(line))
         else:
             self._observe(line)
 
     async def close(self) -> None:
-        """The CLI is asked first, because it may be writing its settings or its login."""
+        """End the CLI and clean up. It gets SIGTERM first, because it may be writing its settings or its login."""
         try:
             await self.connection.process.terminate()
         finally:

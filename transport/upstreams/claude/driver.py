@@ -21,6 +21,8 @@ from transport.upstreams.sessions.pool import Pool
 
 
 class ClaudeDriver:
+    """Serves requests through Claude Code sessions, and asks the CLI for its models."""
+
     def __init__(self, home: Home, pool: Pool, limits: PlanLimits, recorder: Recorder) -> None:
         self._home = home
         self._pool = pool
@@ -47,6 +49,7 @@ class ClaudeDriver:
         return models
 
     def _observe(self, target: Target, line: Line) -> None:
+        """Store the plan's limits or the model's context window, if the line reports them."""
         if isinstance(line, RateLimit):
             self._limits.report(target.provider_id, plan_limits.limits_in(line.rate_limit_info))
         elif isinstance(line, TurnResult) and (usage := line.model_usage.get(target.model)):

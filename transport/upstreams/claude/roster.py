@@ -1,4 +1,4 @@
-"""Claude Code lists each of its processes in the user's configuration folder. One that is killed stays listed."""
+"""Cleans up Claude Code's list of its processes, in the user's configuration folder. A killed one stays listed."""
 
 import contextlib
 import os
@@ -13,7 +13,7 @@ def config_folder(env: Mapping[str, str]) -> Path:
 
 
 def strike_ended(config: Path, private_folders: Path) -> None:
-    """Remove the entries of this gateway's own ended sessions, known by a working folder of its that is gone."""
+    """Remove the entries of this gateway's ended sessions, recognised by a private working folder that is gone."""
     for entry in config.glob("sessions/*.json"):
         with contextlib.suppress(OSError):
             match jsontext.parse_object(entry.read_bytes()):

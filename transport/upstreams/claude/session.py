@@ -23,9 +23,10 @@ LINGER_SECONDS = 0.1
 
 
 class ClaudeSession:
-    """`observe` sees the lines that outlast a request: the plan's limits and the model's window."""
+    """A session of the pool that runs on one Claude Code process."""
 
     def __init__(self, home: Home, observe: Callable[[Line], None]) -> None:
+        # `observe` gets the lines that matter beyond one request: the plan's limits and the model's context window.
         self._cli = ClaudeCli(home, observe)
         self._is_idle = True
         self._lingers = False
@@ -61,7 +62,10 @@ class ClaudeSession:
         return self._is_idle
 
     async def interrupt(self) -> bool:
-        """A call that the caller never got would stay in the CLI's history, so it ends the session."""
+        """Stop a cancelled answer, and return whether the session can go on.
+
+        It cannot after a tool call that the caller never got, because the call would stay in the CLI's history.
+        """
         if not self._is_interruptible:
             return False
         self._cli.send_control(handshake.INTERRUPT)
@@ -76,7 +80,7 @@ class ClaudeSession:
 
     async def close(self) -> None:
         self._kill_unless_idle(is_idle=self._is_idle)
-        if self._lingers:  # The plan's limits follow the message.
+        if self._lingers:  # The CLI reports the plan's limits just after the answer.
             with contextlib.suppress(TimeoutError, Failure):
                 async with asyncio.timeout(LINGER_SECONDS):
                     self._kill_unless_idle(is_idle=isinstance(await self._read_to_unasked_work(), TurnResult))
@@ -92,7 +96,8 @@ class ClaudeSession:
         content, settings = prompt.content(request, step), prompt.changed_settings(request, step)
         message = lines.user(content, str(uuid.uuid4())) if content else b""
         if step.results:
-            # Text joins the results' inference only if the CLI has queued it by then, which any reply proves.
+            # The model sees the text together with the tool results only if the CLI has queued the text first.
+            # A reply to any control request proves that it has.
             self._cli.send(message)
             if message or settings:
                 await self._apply(settings)

@@ -18,6 +18,7 @@ from transport.upstreams.sessions.connection import START_SECONDS, CliConnection
 
 @contextlib.asynccontextmanager
 async def starting() -> AsyncIterator[None]:
+    """Limit the time that the CLI's start may take, and turn a timeout or an OSError into a Failure."""
     try:
         async with asyncio.timeout(START_SECONDS):
             yield
@@ -26,17 +27,18 @@ async def starting() -> AsyncIterator[None]:
 
 
 class CopilotCli:
-    """`listener` gets every message that is not an awaited reply, and may raise a Failure."""
+    """Starts one Copilot CLI process, and exchanges JSON-RPC messages with it."""
 
     def __init__(self, home: Home) -> None:
         self.connection: CliConnection[Message] = CliConnection(PROGRAM, rpc.Frames(), home)
+        # The listener gets every message that is not an awaited reply, and may raise a Failure.
         self.listener: Callable[[Message], None] = lambda message: None
         self._home = home
         self._numbers = itertools.count(1)
         self._has_started = False
 
     async def start(self, provider: CliProvider) -> Models:
-        """Return the models of the plan that the CLI is signed in to. Call it within `starting`."""
+        """Start the CLI, and return the models of the plan that it is signed in to. Call this within `starting`."""
         env = launch.environment(os.environ, provider)
         program = find_program(provider.command, env, self._home)
         if program is None:
@@ -57,7 +59,7 @@ class CopilotCli:
         return reply
 
     async def ask_all(self, requests: Sequence[Request]) -> list[Message]:
-        """Return the replies in the order in which they came."""
+        """Send the requests together, and return their replies in the order in which they came."""
         numbered = {next(self._numbers): request for request in requests}
         self.connection.process.send(b"".join(itertools.starmap(rpc.encode, numbered.items())))
         replies: list[Message] = []
@@ -70,18 +72,22 @@ class CopilotCli:
         return replies
 
     def attend(self, message: Message) -> None:
+        """Pass a message to the listener, and decline it if it is a request from the CLI."""
         self.listener(message)
         if message.asks_the_host:
             self.connection.process.send(rpc.decline(message))
 
     async def listen(self) -> None:
-        """Read until the output ends or the listener objects."""
+        """Read messages until the output ends or the listener raises a Failure."""
         with contextlib.suppress(Failure):
             while True:
                 self.attend(await self.connection.receive())
 
     async def close(self) -> None:
-        """The output ends only when the npm launcher's child has ended too, so nothing writes to the folder later."""
+        """Kill the CLI, read its output to the end and remove its folder.
+
+        The output ends only when the npm launcher's child has ended too, so nothing writes to the folder later.
+        """
         self.connection.process.kill()
         try:
             if self._has_started:

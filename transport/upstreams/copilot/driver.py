@@ -15,6 +15,8 @@ from transport.upstreams.sessions.pool import Pool
 
 
 class CopilotDriver:
+    """Serves requests through Copilot CLI sessions, and asks the CLI for its models and quotas."""
+
     def __init__(self, home: Home, pool: Pool, limits: PlanLimits) -> None:
         self._home = home
         self._pool = pool

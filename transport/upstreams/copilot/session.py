@@ -25,6 +25,8 @@ DELIVERY_SECONDS = 60  # The CLI takes seconds to scale down each large image.
 
 
 class CopilotSession:
+    """A session of the pool that runs on one Copilot CLI process."""
+
     def __init__(self, home: Home, report_quotas: Callable[[Quotas], None]) -> None:
         self._cli = CopilotCli(home)
         self._id = str(uuid.uuid4())
@@ -54,7 +56,7 @@ class CopilotSession:
         return True
 
     async def interrupt(self) -> bool:
-        """An aborted session forgets the text that the caller has seen, so it never goes on."""
+        """Abort a cancelled answer and return False, since an aborted session forgets text that the caller has seen."""
         if self._is_open:
             with contextlib.suppress(TimeoutError, Failure):
                 async with asyncio.timeout(INTERRUPT_SECONDS):

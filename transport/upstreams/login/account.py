@@ -23,20 +23,27 @@ BROWSER_MINUTES = 15
 
 
 class SignOut(enum.Enum):
+    """The outcome of signing out."""
+
     NOT_SIGNED_IN = enum.auto()
     REVOKED = enum.auto()
     UNCONFIRMED = enum.auto()
 
 
 class Account:
+    """Signs one provider in to a ChatGPT account through the browser, and out again."""
+
     def __init__(self, home: Home, provider_id: str, issuer: str, clients: Clients) -> None:
         self._file = CredentialFile(home, provider_id, issuer)
         self._issuer = Issuer(issuer, clients)
-        # Apart from the credentials, which a user may copy to another machine.
+        # The host id is kept apart from the credentials, which a user may copy to another machine.
         self._host_id_file = home.state_folder / "host-id"
 
     async def sign_in(self, show_url: Callable[[str], None], report_stranger: Callable[[], None]) -> StoredLogin:
-        """The keys are fetched first, so that an outage shows before the user has gone through the browser."""
+        """Sign in through the browser, and save the login.
+
+        The issuer's keys are fetched first, so that an outage shows before the user has gone through the browser.
+        """
         endpoints = await self._issuer.endpoints()
         key_set = await self._issuer.page(endpoints.jwks_uri)
         attempt, answer = await self._ask_in_browser(show_url, report_stranger)
@@ -56,7 +63,10 @@ class Account:
         return login
 
     async def sign_out(self, *, forget: bool) -> SignOut:
-        """`forget` also drops the registration, which ties the provider to one account."""
+        """Delete the tokens, and ask the issuer to revoke them.
+
+        With `forget`, the client registration is deleted too. It is what ties the provider to one account.
+        """
         async with self._locked():
             login = self._file.read()
             if forget:

@@ -18,7 +18,7 @@ _STDIN = 0
 
 @contextlib.asynccontextmanager
 async def listen(offer: Offer) -> AsyncIterator[int]:
-    """Yield the port."""
+    """Listen for the browser's callback on a free loopback port, and yield that port."""
 
     async def answer(request: web.BaseRequest) -> web.Response:
         if request.path != CALLBACK_PATH:
@@ -37,7 +37,7 @@ async def listen(offer: Offer) -> AsyncIterator[int]:
 
 
 def watch_stdin(offer: Offer) -> None:
-    """A thread reads, because the event loop cannot watch a regular file."""
+    """Pass each pasted line to `offer`. A thread reads them, because the event loop cannot watch a regular file."""
     loop = asyncio.get_running_loop()
 
     def read_lines() -> None:

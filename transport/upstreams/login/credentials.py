@@ -10,12 +10,14 @@ from transport.host import files
 from transport.host.home import Home
 
 TOKEN_SECONDS = 60
-"""The wait for a token reply is long, because giving up on one loses the refresh token that it carries."""
+"""How long to wait for a token reply. It is long, because giving up loses the refresh token in the reply."""
 
 _LOCK_SECONDS = TOKEN_SECONDS + 10
 
 
 class CredentialFile:
+    """Reads, writes and locks the file that stores a provider's login."""
+
     def __init__(self, home: Home, provider_id: str, issuer: str) -> None:
         self.path = home.logins / f"{provider_id}.json"
         self.issuer = issuer
@@ -27,12 +29,12 @@ class CredentialFile:
             return None
 
     def write(self, login: StoredLogin) -> None:
-        """Only while the lock is held."""
+        """Replace the stored login. Call this only inside `locked`."""
         files.write_atomically(self.path, encode_login(login))
 
     @contextlib.asynccontextmanager
     async def locked(self) -> AsyncIterator[None]:
-        """Raises OSError when the lock cannot be had."""
+        """Lock the file against other processes, or raise OSError if that fails."""
         files.make_private_folder(self.path.parent)
         async with AsyncFileLock(self.path.with_suffix(".lock"), _LOCK_SECONDS, mode=0o600, run_in_executor=False):
             yield

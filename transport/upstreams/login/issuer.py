@@ -14,6 +14,8 @@ from transport.host.http import NETWORK_ERRORS, Clients
 
 
 class Issuer:
+    """A client for the OAuth server that issues ChatGPT logins."""
+
     def __init__(self, url: str, clients: Clients) -> None:
         self._url = url
         self._clients = clients
@@ -32,7 +34,7 @@ class Issuer:
         return sign_in.read_exchange(reply.status_code, reply.content, time.time())
 
     async def revoke(self, login: StoredLogin) -> bool:
-        """Tell whether the issuer confirmed it."""
+        """Ask the issuer to revoke a login, and return whether it confirmed that."""
         try:
             url = (await self.endpoints()).revocation_endpoint
             return url is not None and (await self._fetch("POST", url, sign_in.revocation_form(login))).is_success
@@ -47,6 +49,7 @@ class Issuer:
 
 
 def signed_payload(id_token: str, key_set: bytes) -> bytes:
+    """Verify an ID token's signature against the issuer's keys, and return its payload."""
     # Imported here: it loads the cryptography library, which nothing else needs.
     from joserfc import jwk, jws
     from joserfc.errors import JoseError

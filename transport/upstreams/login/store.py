@@ -19,13 +19,16 @@ _refreshes: dict[tuple[Path, str], asyncio.Task[Access | Failure]] = {}
 
 
 async def finish_refreshes() -> None:
-    """Call this before the clients close, so that a replacement token on its way is still saved."""
+    """Wait for running refreshes. Call this before the clients close, so that a new token on its way is saved."""
     if in_flight := [task for task in _refreshes.values() if not task.done()]:
         await asyncio.wait(in_flight)
 
 
 class Login:
-    """The file is read for each request, since another process may have signed in, out or refreshed."""
+    """Supplies a provider's access token, and refreshes it when that is due.
+
+    The file is read for each request, since another process may have signed in, signed out or refreshed.
+    """
 
     def __init__(
         self, home: Home, provider_id: str, issuer: str, clients: Clients, clock: Callable[[], float] = time.time
@@ -35,12 +38,15 @@ class Login:
         self._clock = clock
 
     def access_without_refresh(self) -> Access | None:
-        """Return None when a refresh is due."""
+        """Return the stored access token, or None when a refresh is due."""
         now = self._clock()
         return refresh.current_access(refresh.usable(self._file.read(), now), now)
 
     async def access(self) -> Access:
-        """Concurrent callers share one refresh and its outcome, and it goes on when they are cancelled."""
+        """Return an access token, refreshing it first if need be.
+
+        Concurrent requests share one refresh and its outcome, and the refresh goes on when they are cancelled.
+        """
         if access := self.access_without_refresh():
             return access
         key = self._file.path, self._file.issuer
@@ -52,7 +58,7 @@ class Login:
         return result
 
     async def _refresh_under_lock(self) -> Access | Failure:
-        """A failure is returned, since no caller may be left to catch it."""
+        """Refresh the login unless another process has. A Failure is returned, as nobody may be left to catch it."""
         try:
             async with self._file.locked():
                 now = self._clock()

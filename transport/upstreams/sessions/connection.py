@@ -19,23 +19,28 @@ INTERRUPT_SECONDS = 2
 
 
 class Framing(Protocol[M]):
+    """Splits a CLI's output into messages."""
+
     def feed(self, chunk: bytes) -> None: ...
 
     def next(self) -> M | None: ...
 
 
 def find_program(command: str, env: Mapping[str, str], home: Home) -> str | None:
-    """The path is absolute, because the CLI starts in a folder of its own."""
+    """Return the CLI's path, or None. The path is absolute, because the CLI starts in a folder of its own."""
     found = shutil.which(home.resolve(command) if os.sep in command else command, path=env.get("PATH"))
     return found and os.path.abspath(found)
 
 
 class CliConnection(Generic[M]):
-    """`program` is the CLI's name in messages. One task reads at a time, and may be cancelled without loss."""
+    """Runs a CLI in a private folder, and reads its output as messages.
+
+    Only one task may read at a time. Cancelling that task loses no message.
+    """
 
     def __init__(self, program: str, framing: Framing[M], home: Home) -> None:
         self.process = Process()
-        self._program = program
+        self._program = program  # The CLI's name in error messages.
         self._framing = framing
         self._home = home
         self._folder: Folder | None = None
@@ -49,7 +54,7 @@ class CliConnection(Generic[M]):
         await self.process.start(argv, env, self.folder)
 
     async def receive(self) -> M:
-        """Raises a Failure when the output has ended or cannot be read."""
+        """Return the next message, or raise a Failure when the output has ended or cannot be read."""
         while (message := self._framing.next()) is None:
             await self._fill()
         return message
@@ -57,7 +62,7 @@ class CliConnection(Generic[M]):
     async def stream(self, handle: Callable[[M], None], sink: Sink) -> None:
         """Hand over messages until the reply has ended. What arrived together reaches the caller in one write.
 
-        Output that the framing skips, such as a CLI's own heartbeat, does not count as a word from the upstream.
+        Output that the framing skips, such as a CLI's own heartbeat, does not restart the silence timer.
         """
         while not sink.translation.ended:
             if (message := self._framing.next()) is None:

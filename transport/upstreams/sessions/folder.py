@@ -20,6 +20,8 @@ _GROUP_FILE = "group"
 
 
 class Folder:
+    """A new private folder for one CLI, which stays locked until it is removed."""
+
     def __init__(self, parent: Path) -> None:
         self.path = Path(tempfile.mkdtemp(dir=files.make_private_folder(parent)))
         self._lock = _lock(self.path)
@@ -35,6 +37,7 @@ class Folder:
 
     @contextlib.contextmanager
     def lock_for_child(self) -> Iterator[int]:
+        """Yield a locked file descriptor for the CLI to inherit. The lock then lasts as long as the CLI does."""
         descriptor = _lock(self.write(_GROUP_FILE, b""))
         try:
             yield descriptor
@@ -50,6 +53,7 @@ class Folder:
 
 
 def remove_leftovers(parent: Path) -> None:
+    """Remove the folders that no running gateway owns, and kill any CLI that still runs in one."""
     for folder in parent.glob("*/"):
         if not folder.is_symlink() and not _is_locked(folder):
             with contextlib.suppress(OSError, ValueError):

@@ -1,4 +1,4 @@
-"""Every CLI session, from its start to its end. `translate.upstreams.sessions.seating` decides; this does."""
+"""The pool of CLI sessions. It carries out the moves that `translate.upstreams.sessions.seating` chooses."""
 
 import asyncio
 import contextlib
@@ -24,6 +24,8 @@ REMEMBERED_ENDINGS = 1024
 
 
 class Session(Protocol):
+    """One conversation with a CLI, as the pool uses it."""
+
     @property
     def is_alive(self) -> bool: ...
 
@@ -34,10 +36,10 @@ class Session(Protocol):
         """
 
     async def interrupt(self) -> bool:
-        """Stop a live answer that was cancelled. Return whether the session can go on truthfully."""
+        """Stop a cancelled answer. Return whether the CLI's history still lets the session serve the thread."""
 
     async def watch(self) -> None:
-        """Read between requests. Return, or raise a Failure, if the session dies or stirs."""
+        """Read between requests. Return, or raise a Failure, if the CLI dies or starts work unasked."""
 
     async def close(self) -> None:
         """End the process and remove its folder, in any state. Late usage still goes to the last reply."""
@@ -45,16 +47,20 @@ class Session(Protocol):
 
 @dataclass(eq=False)
 class _Entry:
+    """A session, with its seat and the provider that it was started for."""
+
     seat: Seat
     session: Session
     provider_id: str
     provider: CliProvider
     model: str
-    is_retired: bool = False
+    is_retired: bool = False  # Its provider was edited, so it closes as soon as it is idle.
     task: asyncio.Task[None] | None = None  # Watches an idle session, or closes one.
 
 
 class Pool:
+    """Owns every CLI session: it opens them, resumes them, watches the idle ones and closes them."""
+
     def __init__(self, recorder: Recorder) -> None:
         self._recorder = recorder
         self._entries: dict[Seat, _Entry] = {}
@@ -63,6 +69,7 @@ class Pool:
         self._is_closed = False
 
     async def serve(self, request: SessionRequest, new_session: Callable[[], Session], sink: Sink) -> None:
+        """Answer a request on its thread's live session or a new one, and then keep or close that session."""
         entry, step = await self._place(request, new_session, sink)
         try:
             can_go_on = await entry.session.answer(request, step, sink)
@@ -80,6 +87,10 @@ class Pool:
         await sink.flush()
 
     def reconfigure(self, config: Config) -> None:
+        """Retire the sessions that cannot outlive an edit of their provider.
+
+        A running one finishes its answer first.
+        """
         for entry in self._entries.values():
             entry.is_retired = not seating.outlives_edit(entry.provider, config.providers.get(entry.provider_id))
             if entry.is_retired and entry.seat.is_idle:
@@ -101,6 +112,7 @@ class Pool:
     async def _place(
         self, request: SessionRequest, new_session: Callable[[], Session], sink: Sink
     ) -> tuple[_Entry, Step]:
+        """Find or open a session for the request, and return it with the step to send."""
         provider_id, patience = request.turn.target.provider_id, asyncio.get_running_loop().time() + GRACE_SECONDS
         while not self._is_closed:
             seats = [seat for seat, entry in self._entries.items() if entry.provider_id == provider_id]
@@ -137,7 +149,7 @@ class Pool:
         return self._entries[seat]
 
     async def _wind_down(self, entry: _Entry, request: SessionRequest, step: Step, sink: Sink) -> None:
-        """A request that follows on the same thread waits for this."""
+        """Interrupt or close the session of a cancelled request. The thread's next request waits for this."""
         is_kept = False
         try:
             if request.live_thread and not sink.translation.failure and entry.seat.state == "running":
@@ -153,6 +165,7 @@ class Pool:
                 )
 
     def _park(self, entry: _Entry) -> None:
+        """Keep a session for its thread's next request, and watch it meanwhile."""
         seat = entry.seat
         if entry.is_retired or seat.state == "closing":
             self._close(entry, Reason.RECONFIGURED)
@@ -196,5 +209,6 @@ class Pool:
         self._announce()
 
     def _announce(self) -> None:
+        """Wake the requests that wait for a seat to change."""
         self._change.set()
         self._change = asyncio.Event()

@@ -13,13 +13,16 @@ from transport.upstreams.sessions.folder import Folder
 WORK_FOLDER = "work"
 MAX_UNREAD_BYTES = 256 * 1024
 TERMINATE_SECONDS = 5  # Claude Code takes up to 2 to finish renewing its login, which a kill could lose.
-# After the exit, a process outside the group may still hold the output open.
+# After the exit, a process outside the group may still keep the output open.
 SILENCE_SECONDS = 0.5
 DRAIN_SECONDS = 5
 
 
 class Process(asyncio.SubprocessProtocol):
-    """Its input is never closed: on that, a CLI fails its open calls and infers again."""
+    """Runs a CLI in a process group of its own, and buffers its output.
+
+    Its input is never closed, because a CLI would then fail its open tool calls and call the model again.
+    """
 
     def __init__(self) -> None:
         self._transport: asyncio.SubprocessTransport | None = None
@@ -50,7 +53,7 @@ class Process(asyncio.SubprocessProtocol):
         return self._transport is not None and not (self._exited.is_set() or self._output_ended)
 
     def send(self, data: bytes) -> None:
-        """A dead process shows when it is read."""
+        """Write to the CLI's input. Writing to a dead process does nothing, and the next `read` shows that it ended."""
         if data and self.is_alive and (pipe := self._pipe(0)):
             cast(asyncio.WriteTransport, pipe).write(data)
 
@@ -67,7 +70,7 @@ class Process(asyncio.SubprocessProtocol):
         self._signal(signal.SIGKILL)
 
     async def terminate(self) -> None:
-        """Give the CLI a moment to clean up after itself."""
+        """Send SIGTERM, and give the CLI a moment to clean up after itself."""
         self._signal(signal.SIGTERM)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(TERMINATE_SECONDS):
@@ -94,7 +97,7 @@ class Process(asyncio.SubprocessProtocol):
             self._news.set()
 
     def process_exited(self) -> None:
-        self.kill()  # Its children.
+        self.kill()  # This ends any children that it left.
         self._exited.set()
         self._pause(False)
         self._drain_until = asyncio.get_running_loop().time() + DRAIN_SECONDS
