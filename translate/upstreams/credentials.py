@@ -9,10 +9,10 @@ from translate.core.failures import Code, Failure
 
 
 class Access(Struct, frozen=True):
-    """`token` is an API key or an access token. `account` stays the same when a token is renewed."""
+    """The secret that a request is sent with, and the account that it belongs to."""
 
-    token: str | None = None
-    account: str = ""
+    token: str | None = None  # An API key or an access token.
+    account: str = ""  # It stays the same when a token is renewed.
 
     def __repr__(self) -> str:
         return "Access(...)"
@@ -23,14 +23,20 @@ class Access(Struct, frozen=True):
 
 
 class KeyFile(Struct, frozen=True):
+    """A file that contains an API key."""
+
     path: str
 
 
 class KeyVariable(Struct, frozen=True):
+    """An environment variable that contains an API key."""
+
     name: str
 
 
 class PlanLogin(Struct, frozen=True):
+    """A stored ChatGPT login from this issuer."""
+
     issuer: str
 
 

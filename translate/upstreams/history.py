@@ -1,6 +1,6 @@
 """History in the order that strict upstreams demand, however untidy it arrived.
 
-A round is what the model said, then one result for each of its calls, then any messages. Codex resends
+A round is the model's output, then one result for each of its calls, then any messages. Codex resends
 the whole thread each time, so nothing here refuses: a history that cannot be sent would end the chat.
 Every repair depends only on earlier items, which keeps the upstream's cached prefix as the thread grows.
 """
@@ -22,11 +22,12 @@ is_portable_id = re.compile(r"[a-zA-Z0-9_-]{1,64}").fullmatch
 
 
 def in_strict_order(items: list[Item], is_legal_id: Callable[[str], object] = is_portable_id) -> list[Item]:
+    """Return the items with exactly one result after each call, and with unique, legal call ids."""
     return items if is_tidy(items, is_legal_id) else repair(items, is_legal_id)
 
 
 def is_tidy(items: list[Item], is_legal_id: Callable[[str], object]) -> bool:
-    """Whether there is nothing to repair, as in most threads. This is several times as fast as `repair`."""
+    """Return whether there is nothing to repair, as in most threads. This is several times as fast as `repair`."""
     ids: list[str] = []
     answered, results_began = 0, False
     for item in items:
@@ -43,6 +44,7 @@ def is_tidy(items: list[Item], is_legal_id: Callable[[str], object]) -> bool:
 
 
 def repair(items: list[Item], is_legal_id: Callable[[str], object]) -> list[Item]:
+    """Move results to their calls, fill in missing ones, turn stray ones into messages, and replace bad ids."""
     repaired: list[Item] = []
     calls: list[tuple[str, str]] = []  # Of the model's current run: each id as it came, and as it is sent.
     waiting: dict[str, list[int]] = {}  # For each id as it came, where in `repaired` its results belong.
@@ -82,7 +84,7 @@ def repair(items: list[Item], is_legal_id: Callable[[str], object]) -> list[Item
 
 
 def summary_as_text(reasoning: Reasoning) -> str:
-    """What replays of reasoning whose state belongs to another upstream."""
+    """Return the text that stands in for reasoning whose state belongs to another upstream."""
     return "" if is_blank(reasoning.summary) else f"[Summary of earlier reasoning]\n{reasoning.summary}"
 
 

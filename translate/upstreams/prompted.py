@@ -1,4 +1,4 @@
-"""Options that an upstream lacks, asked for in words at the end of one request."""
+"""Prompt text that asks for options which an upstream lacks. It goes at the end of one request."""
 
 from translate.core import jsontext
 from translate.core.conversation import OutputFormat, ToolChoice
@@ -6,7 +6,7 @@ from translate.core.toolbox import Toolbox
 
 
 def tool_choice(choice: ToolChoice, toolbox: Toolbox) -> str | None:
-    """The reply is held to the choice afterwards, by `translate.callers.calls`."""
+    """Return the sentence that asks for a tool choice. `translate.callers.calls` checks the reply against it."""
     names = ", ".join(toolbox.name_of(key) for key in choice.only or ())
     if choice.mode == "none":
         return "Do not call any tool in this reply." if toolbox.functions else None
@@ -20,6 +20,7 @@ def tool_choice(choice: ToolChoice, toolbox: Toolbox) -> str | None:
 
 
 def output_format(wanted: OutputFormat | None) -> str | None:
+    """Return the sentences that ask for an answer in JSON."""
     if wanted is None:
         return None
     request = "Give your final answer as one JSON value, with no code fence and no other text."

@@ -19,6 +19,8 @@ VERSION = "gw1"
 
 
 class Seal:
+    """Tags reasoning state with its route, base URL and account, so that it goes back only to where it came from."""
+
     def __init__(self, route: str, endpoint: str, account: str) -> None:
         self._tag = f"{VERSION}.{route}.{jsontext.digest((endpoint, account))}."
 
@@ -26,7 +28,7 @@ class Seal:
         return self._tag + pybase64.urlsafe_b64encode(jsontext.encode(state)).decode()
 
     def unwrap(self, sealed: str | None, decoder: "msgspec.json.Decoder[T]") -> T | None:
-        """Return None for state that is foreign or damaged."""
+        """Return the state inside a sealed string, or None if it is foreign or damaged."""
         if sealed is None or not sealed.startswith(self._tag):
             return None
         try:

@@ -10,43 +10,61 @@ from translate.core.jsontext import Json
 
 
 class Markable(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
+    """A block or tool that can carry a cache breakpoint."""
+
     cache_control: Json | None = None
 
 
 class Text(Markable, frozen=True, tag="text"):
+    """A block of text."""
+
     text: str
 
 
 class ImageSource(Struct, frozen=True, tag="base64", gc=False):
+    """An image's data, in base64."""
+
     media_type: str
     data: str
 
 
 class Image(Markable, frozen=True, tag="image"):
+    """A block that shows an image."""
+
     source: ImageSource
 
 
 class ToolUse(Markable, frozen=True, tag="tool_use"):
+    """A tool call that the model made."""
+
     id: str
     name: str
     input: Raw
 
 
 class ToolResult(Markable, frozen=True, tag="tool_result"):
+    """The result of a tool call."""
+
     tool_use_id: str
     content: list[Text | Image] = []
 
 
 class Thinking(Struct, frozen=True, tag="thinking", gc=False):
+    """The model's thinking, with the signature that lets it be sent back."""
+
     thinking: str
     signature: str
 
 
 class RedactedThinking(Struct, frozen=True, tag="redacted_thinking", gc=False):
+    """Thinking that the API gives only in encrypted form."""
+
     data: str
 
 
 class Tool(Markable, frozen=True):
+    """The declaration of a tool."""
+
     name: str
     input_schema: Json
     description: str = ""
@@ -56,6 +74,8 @@ Block = Text | Image | ToolUse | ToolResult | Thinking | RedactedThinking
 
 
 class Message(Struct, frozen=True, gc=False):
+    """The blocks of one user or assistant message."""
+
     role: Literal["user", "assistant"]
     content: list[Block]
 
@@ -69,7 +89,7 @@ class Prompt(Struct, frozen=True):
 
 
 def content_blocks(parts: tuple[Part, ...]) -> list[Text | Image]:
-    """The API refuses a text block with nothing but whitespace."""
+    """Return the parts as blocks. Text that is only white space is left out, because the API refuses it."""
     blocks: list[Text | Image] = []
     for part in parts:
         if not isinstance(part, str):

@@ -12,6 +12,8 @@ from translate.core.jsontext import Json
 
 
 class Part(Struct, gc=False):
+    """One piece of an item's content, such as text or an image."""
+
     type: str = "input_text"
     text: str | None = None
     image_url: str | Json | None = None
@@ -24,6 +26,8 @@ Content = str | list[Part] | Json | None
 
 
 class Item(Struct, gc=False):
+    """An input item of any type."""
+
     type: str | None = None
     role: str | None = None
     content: Content = None
@@ -53,10 +57,14 @@ def newest_input_start(items: list[Item]) -> int:
 
 
 class Grammar(Struct):
+    """The format of a custom tool's input."""
+
     definition: str | None = None
 
 
 class Tool(Struct):
+    """The declaration of a tool, or of a namespace of tools."""
+
     type: str
     name: str | None = None
     description: str | None = None
@@ -66,6 +74,8 @@ class Tool(Struct):
 
 
 class ToolChoice(Struct):
+    """A `tool_choice` that names one tool or lists the allowed ones."""
+
     type: str
     name: str | None = None
     namespace: str | None = None
@@ -74,11 +84,15 @@ class ToolChoice(Struct):
 
 
 class Reasoning(Struct):
+    """The request's `reasoning` options."""
+
     effort: str | None = None
     summary: str | None = None
 
 
 class Format(Struct):
+    """The format that the answer must have."""
+
     type: str
     name: str | None = None
     schema: Json | None = None
@@ -86,11 +100,15 @@ class Format(Struct):
 
 
 class Text(Struct):
+    """The request's `text` options."""
+
     format: Format | None = None
     verbosity: str | None = None
 
 
 class Request(Struct):
+    """The fields of a request that the gateway reads."""
+
     model: str
     input: str | list[Item] | None = None
     instructions: str | None = None
@@ -114,6 +132,8 @@ class Request(Struct):
 
 
 class RequestWithAnyItems(Request):
+    """A request whose items are unchecked, so that each can be read on its own."""
+
     input: list[Any] | None = None
 
 

@@ -16,12 +16,12 @@ _LEFT_OUT = (*WEB_SEARCH_TYPES, "tool_search")
 
 
 def namespace_of(name: str | None) -> str | None:
-    """`functions` is Codex's name for the top level."""
+    """Return the namespace, or None for the top level, which Codex calls `functions`."""
     return None if name in ("", "functions") else name
 
 
 def flatten(declarations: list[Json], namespace: wire.Tool | None = None, *, strict: bool) -> Iterator[Tool]:
-    """Unless strict, a declaration that would be refused is left out."""
+    """Yield each declared tool, including those in namespaces. Unless `strict`, a bad declaration is left out."""
     for declaration in declarations:
         try:
             yield from _read(declaration, namespace, strict=strict)

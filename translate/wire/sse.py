@@ -6,7 +6,10 @@ MAX_EVENT_BYTES = 64 * 1024 * 1024
 
 
 class EventSplitter:
-    """Splits on line feeds alone: JSON carries U+2028 and the other Unicode line ends unescaped."""
+    """Cuts a stream of bytes into the data of its events.
+
+    It splits on line feeds alone, because JSON carries U+2028 and the other Unicode line ends unescaped.
+    """
 
     def __init__(self) -> None:
         self._unfinished = bytearray()

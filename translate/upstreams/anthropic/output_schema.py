@@ -18,7 +18,10 @@ class _Unsupported(Exception):
 
 
 def constrained(schema: Json) -> Json | None:
-    """Return None for a schema that has to be asked for in words: recursive, open-ended or too large."""
+    """Return the schema in the form that the API can enforce.
+
+    Return None if it is recursive, open-ended or too large. The prompt then has to ask for it.
+    """
     nodes: list[Json] = []
     try:
         result = _convert(schema, schema, (), nodes)
@@ -63,7 +66,7 @@ def _closed(result: Json, original: Json) -> Json:
 
 
 def _described(result: Json, unenforced: Json) -> Json:
-    """Bounds, lengths and patterns cannot be enforced, but the model can still read them."""
+    """Put bounds, lengths and patterns in the description. They cannot be enforced, but the model can read them."""
     if not unenforced:
         return {}
     return {"description": f"{result.get('description', '')} Must satisfy: {jsontext.dumps(unenforced)}".lstrip()}

@@ -13,7 +13,10 @@ from translate.wire import anthropic as wire
 
 
 def render_prompt(conversation: Conversation, toolbox: Toolbox, seal: Seal) -> tuple[wire.Prompt, RequestHash]:
-    """Later developer messages stay in place as user text, which every model takes and which keeps the cache."""
+    """Return a conversation's prompt, and the hash that its thinking is checked against.
+
+    Later developer messages stay in place as user text, which every model takes and which keeps the cache.
+    """
     system, items = split_system_prompt(conversation)
     tools = [wire.Tool(function.name, function.parameters, function.description) for function in toolbox.functions]
     builder = _Builder(wire.Prompt(tools, [wire.Text(text) for text in system], []), toolbox, seal)

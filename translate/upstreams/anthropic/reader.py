@@ -16,6 +16,8 @@ _event = msgspec.json.Decoder(StreamEvent)
 
 
 class ApiReader:
+    """Turns the Anthropic API's stream into events, and seals its thinking."""
+
     def __init__(self, seal: Seal, request_hash: RequestHash) -> None:
         def seal_thinking(block: wire.Thinking | wire.RedactedThinking, earlier: list[wire.Block]) -> str:
             self._has_sealed = True
@@ -43,7 +45,11 @@ class ApiReader:
         raise failures.disconnected()
 
     def _unless_waiting(self, events: Sequence[Event]) -> Sequence[Event]:
-        """Text after a call would release it, and the API refuses a call that returns with part of its thinking."""
+        """Delay events until the message ends, once it has both sealed thinking and a call.
+
+        Text after a call would release that call, and the API refuses one that returns with only part of its
+        thinking.
+        """
         if self._has_sealed and self._message.has_calls:
             self._waiting += events
             return ()

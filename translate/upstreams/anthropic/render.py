@@ -29,7 +29,7 @@ def headers(access: Access) -> dict[str, str]:
 
 
 def render(turn: Turn, provider: AnthropicApi, access: Access) -> Exchange:
-    """Sampling options are never sent: current models refuse them."""
+    """Return the Messages request for a turn. Sampling options are never sent: current models refuse them."""
     options, target = turn.conversation.options, turn.target
     toolbox = Toolbox(turn.conversation.tools.values())
     seal = Seal(provider.route, provider.base_url, access.account)
@@ -70,12 +70,12 @@ def _present(fields: Json) -> Json:
 
 
 def _go_on(prompt: wire.Prompt) -> str | None:
-    """The last turn must be the user's."""
+    """Return a user message to add if the prompt does not end in one, as the API requires."""
     return None if prompt.messages and prompt.messages[-1].role == "user" else history.GO_ON
 
 
 def _max_tokens(options: Options, target: Target) -> int:
-    """Thinking spends from this limit, so all that the model has is asked for."""
+    """Return the output limit. Thinking spends from it, so the default is all that the model allows."""
     limit = target.info.max_output_tokens
     wanted = options.max_output_tokens or limit or UNKNOWN_OUTPUT_LIMIT
     return min(wanted, limit or wanted)
@@ -95,7 +95,7 @@ def _thinking(target: Target, effort: str | None, max_tokens: int) -> Json | Non
 def _tool_choice(
     options: Options, target: Target, toolbox: Toolbox, thinking: Json | None
 ) -> tuple[Json | None, str | None]:
-    """Return the native choice, and words for whatever part of the choice that cannot express."""
+    """Return the API's own tool choice, and prompt text for any part that the API cannot express."""
     choice = options.tool_choice
     if not toolbox.functions:
         return None, None

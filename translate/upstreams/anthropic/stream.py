@@ -13,10 +13,14 @@ from translate.wire import anthropic as wire
 
 
 class OutputDetails(Struct):
+    """The breakdown of a message's output tokens."""
+
     thinking_tokens: int | None = None
 
 
 class Counts(Struct):
+    """A message's token counts and speed, as the API reports them."""
+
     input_tokens: int | None = None
     cache_creation_input_tokens: int | None = None
     cache_read_input_tokens: int | None = None
@@ -26,6 +30,8 @@ class Counts(Struct):
 
 
 class Started(Struct):
+    """The message in a `message_start` event."""
+
     usage: Counts | None = None
 
 
@@ -45,6 +51,8 @@ class Content(Struct, gc=False):
 
 
 class StreamEvent(Struct, gc=False):
+    """Any event of a Messages stream."""
+
     type: str = ""
     index: int = 0
     delta: Content | None = None
@@ -67,7 +75,7 @@ SealThinking = Callable[[wire.Thinking | wire.RedactedThinking, list[wire.Block]
 class MessageReader:
     """Reads one message. Its owner decides what the `stop_reason` means, then takes `last_calls`.
 
-    The newest call is kept back until something follows it, because a block that the output limit has cut
+    The newest call is delayed until something follows it, because a block that the output limit has cut
     is closed just like a whole one.
     """
 
@@ -82,7 +90,7 @@ class MessageReader:
 
     @property
     def usage(self) -> Usage:
-        """Anthropic's own input count is only the uncached tail."""
+        """The usage so far. Cached tokens are added, as Anthropic's input count covers only the uncached part."""
         counts = self._counts
         read, written = counts.cache_read_input_tokens or 0, counts.cache_creation_input_tokens or 0
         thinking = counts.output_tokens_details.thinking_tokens if counts.output_tokens_details else 0
@@ -113,6 +121,7 @@ class MessageReader:
         return ()
 
     def last_calls(self) -> list[CallMade]:
+        """Release the call that is being delayed, if there is one."""
         calls, self._newest_call = self._newest_call, []
         return calls
 
@@ -166,7 +175,7 @@ class MessageReader:
         return (ReasoningEnd(sealed),)
 
     def _count(self, counts: Counts | None) -> None:
-        """Counts are totals so far, and a null leaves the earlier value in force."""
+        """Record the counts. They are totals so far, and a null leaves the earlier value in force."""
         for name in Counts.__struct_fields__:
             if (value := getattr(counts, name, None)) is not None:
                 setattr(self._counts, name, value)

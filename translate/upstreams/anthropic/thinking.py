@@ -17,11 +17,11 @@ from translate.wire.anthropic import RedactedThinking, Thinking
 
 
 class Bound(Struct, frozen=True):
-    """The state inside a reasoning item's seal."""
+    """A thinking block with the hashes of what came before it. This is the state inside a reasoning item's seal."""
 
     block: Thinking | RedactedThinking
-    request: str
-    earlier_blocks: str
+    request: str  # The hash of the request that it answered.
+    earlier_blocks: str  # The hash of the blocks before it in its own message.
 
 
 bound_decoder = msgspec.json.Decoder(Bound)
@@ -45,7 +45,7 @@ class RequestHash:
 
 
 def hash_blocks(blocks: Sequence[wire.Block]) -> str:
-    """The layout of a call's JSON does not count as a change."""
+    """Hash a message's blocks. The layout of a call's JSON does not count as a change."""
     return jsontext.digest(
         [
             (block.id, block.name, jsontext.parse_object(bytes(block.input)))

@@ -7,19 +7,27 @@ from translate.core.jsontext import Json
 
 
 class Function(Struct, gc=False):
+    """The name and arguments in a fragment."""
+
     name: str | None = None
     arguments: str | Json | None = None
 
 
 class GoogleContent(Struct):
+    """Gemini's signature for a call."""
+
     thought_signature: str | None = None
 
 
 class ExtraContent(Struct):
+    """A vendor's additions to a fragment."""
+
     google: GoogleContent | None = None
 
 
 class Fragment(Struct, gc=False):
+    """One streamed piece of a tool call."""
+
     index: int | None = None
     id: str | None = None
     function: Function | None = None
@@ -27,6 +35,8 @@ class Fragment(Struct, gc=False):
 
 
 class PartialCall(Struct):
+    """A tool call, as far as it has arrived."""
+
     id: str
     name: str
     pieces: list[str]
@@ -38,6 +48,8 @@ class PartialCall(Struct):
 
 
 class CallAssembler:
+    """Joins streamed fragments into tool calls."""
+
     def __init__(self) -> None:
         self.calls: list[PartialCall] = []
         self._by_index: dict[int | None, PartialCall] = {}

@@ -83,7 +83,7 @@ def _llama_cpp_row(row: Json) -> tuple[object, ModelInfo]:
 
 
 def _lm_studio_row(row: Json) -> tuple[object, ModelInfo]:
-    """The size that a model is loaded with is the one that counts."""
+    """Read a row of LM Studio's list. The context window that a model is loaded with is the one that counts."""
     window = _first_size(row, ("loaded_instances.0.config.context_length", "max_context_length"))
     sees = _at(row, "capabilities.vision") is True
     return row.get("key"), ModelInfo(context_window=window, input_modalities=WITH_IMAGES if sees else None)

@@ -31,7 +31,10 @@ _is_legal_id = re.compile(r"[!-~]{1,64}").fullmatch
 
 
 def render_messages(conversation: Conversation, toolbox: Toolbox, seal: Seal, dialect: Dialect) -> list[wire.Message]:
-    """There is one system message, first. Later developer messages stay in place as user text."""
+    """Return a conversation as Chat messages.
+
+    There is one system message, first. Later developer messages stay in place as user text.
+    """
     system, items = split_system_prompt(conversation)
     builder = _Builder(toolbox, seal, dialect)
     if system:
@@ -80,7 +83,10 @@ class _Builder:
             self._texts.append(text)
 
     def _add_user(self, parts: tuple[Part, ...]) -> None:
-        """Content is a plain string unless it has an image, because Ollama splits a list into messages."""
+        """Add a user message.
+
+        Content is a plain string unless it has an image, because Ollama splits a list into messages.
+        """
         content = [_content_part(part) for part in parts if part] if images_of(parts) else text_of(parts)
         self.messages.append(wire.Message("user", content))
 
@@ -92,13 +98,13 @@ class _Builder:
         self.messages.append(wire.Message("tool", text or history.EMPTY_RESULT, result.call_id))
 
     def end_results(self) -> None:
-        """A tool message holds only text, so the images of a run of results follow it."""
+        """Add the images of a run of results as a user message, because a tool message can contain only text."""
         if self._result_images:
             self._add_user(tuple(self._result_images))
             self._result_images = []
 
     def end_model_turn(self) -> None:
-        """One turn's reasoning, text and calls go back as one message."""
+        """Add the model's reasoning, text and calls of one turn as one message."""
         if self._texts or self._calls:
             if not self.messages or self.messages[-1].role == "system":
                 self._add_user((history.OPENING,))
@@ -120,7 +126,10 @@ class _Builder:
                 message.reasoning_details = (message.reasoning_details or []) + state.details
 
     def _sign(self, calls: list[wire.ToolCall]) -> None:
-        """Gemini wants a signature on the first call of a turn, and names a stand-in for calls that it did not make."""
+        """Attach each call's signature.
+
+        Gemini wants a signature on the first call of a turn, and names a stand-in for calls that it did not make.
+        """
         signatures = {calls[0].id: FOREIGN_CALL_SIGNATURE} if calls and self._dialect.needs_call_signature else {}
         for state in self._states:
             signatures |= state.signatures

@@ -60,7 +60,10 @@ _chunk = msgspec.json.Decoder(_Chunk)
 
 
 class ChatReader:
-    """`earlier_ids` gives the call ids in the history, which some servers hand out again."""
+    """Turns a Chat Completions stream into events.
+
+    `earlier_ids` returns the call ids in the history, which some servers hand out again.
+    """
 
     def __init__(self, seal: Seal, earlier_ids: Callable[[], set[str]]) -> None:
         self.usage = Usage()
@@ -88,7 +91,10 @@ class ChatReader:
         return self._read_delta(choice.delta) if choice.delta else ()
 
     def end(self) -> Sequence[Event]:
-        """The calls received decide, not the reason: several servers say `stop` after calls."""
+        """Return the last events, or raise if the answer is not whole.
+
+        The calls received count for more than the finish reason, because several servers say `stop` after calls.
+        """
         if failure := stops.of_chat(self._finish_reason):
             raise failure
         if self._finish_reason == "tool_calls" and not self._assembler.calls:
@@ -107,7 +113,7 @@ class ChatReader:
         return events
 
     def _read_reasoning(self, delta: _Delta) -> list[Event]:
-        """Two fields may carry the same text, which is shown once."""
+        """Return a delta's reasoning. Two fields may carry the same text, which is shown once."""
         details = delta.reasoning_details or []
         self._details += details
         if text := delta.reasoning_content or delta.reasoning:
@@ -121,7 +127,10 @@ class ChatReader:
         return [ReasoningDelta(text)]
 
     def _begin_text(self, text: str) -> list[Event]:
-        """Reasoning parsers leave blank lines before a call, which alone would show as an empty message."""
+        """Start the text once there is more than white space.
+
+        Reasoning parsers leave blank lines before a call, which alone would show as an empty message.
+        """
         text = f"{self._leading_space}{text}"
         if text.isspace():
             self._leading_space = text
@@ -130,7 +139,10 @@ class ChatReader:
         return [*self._end_reasoning([], {}), TextDelta(text)]
 
     def _end_reasoning(self, details: list[Json], signatures: dict[str, str]) -> list[Event]:
-        """Details and signatures can come after the text has begun, and then get an item of their own."""
+        """Seal the reasoning so far.
+
+        Details and signatures can come after the text has begun, and then get an item of their own.
+        """
         text, self._reasoning = "".join(self._reasoning), []
         if not (text or details or signatures):
             return []

@@ -71,7 +71,7 @@ def _vendor_fields(effort: str | None, target: Target, dialect: Dialect) -> Json
 
 
 def _tool_choice(options: Options, toolbox: Toolbox, dialect: Dialect) -> tuple[str | Json | None, str | None]:
-    """Return the native choice, and words for whatever part of the choice that cannot express."""
+    """Return the API's own tool choice, and prompt text for any part that the server cannot express."""
     choice, words = options.tool_choice, prompted.tool_choice(options.tool_choice, toolbox)
     if not toolbox.functions or choice.mode == "auto" or not dialect.forces_calls:
         return None, words

@@ -14,19 +14,22 @@ _TEXT_FIELD_OF_DETAIL = {"reasoning.text": "text", "reasoning.summary": "summary
 
 
 class State(Struct, frozen=True, omit_defaults=True):
-    """`field` is the name under which `text` came. `signatures` are Gemini's, by call id."""
+    """The reasoning of one answer, in the form in which the server sent it."""
 
-    field: ReasoningField | None = None
+    field: ReasoningField | None = None  # The name under which `text` came.
     text: str = ""
     details: list[Json] = []
-    signatures: dict[str, str] = {}
+    signatures: dict[str, str] = {}  # Gemini's signatures, by call id.
 
 
 state_decoder = msgspec.json.Decoder(State)
 
 
 def joined_details(fragments: Iterable[Json]) -> list[Json]:
-    """OpenRouter streams one detail as many fragments, with the signature on the last."""
+    """Join fragments into whole reasoning details.
+
+    OpenRouter streams one detail as many fragments, with the signature on the last.
+    """
     details: list[Json] = []
     for fragment in fragments:
         field = _TEXT_FIELD_OF_DETAIL.get(str(fragment.get("type")))

@@ -1,4 +1,7 @@
-"""What a failed turn means. The CLI's own discriminants come first, and its wording is only ever matched."""
+"""The failures of the Claude route, and which of them a failed turn means.
+
+The CLI's error codes are tried first. Its error text is only matched against patterns, and never shown.
+"""
 
 import re
 from collections.abc import Callable
@@ -75,7 +78,10 @@ _SUBTYPES = ("error_during_execution", "error_max_turns", "error_max_budget_usd"
 
 
 def of_turn(error: Assistant | None, result: TurnResult, rejection: LimitInfo | None, local: InLocalTime) -> Failure:
-    """`rejection` is the refusal that the plan's limits reported during this same request, if any."""
+    """Return the failure that a failed turn means.
+
+    `rejection` is the refusal that the plan's limits reported during this same request, if any.
+    """
     report = error or result
     kind, status = error.error if error else None, report.api_error_status
     for sign in (report.api_error, result.terminal_reason, report.api_error_type, kind):

@@ -23,6 +23,8 @@ _SMALL_WINDOW = 200_000
 
 
 class Account(Struct, rename="camel"):
+    """The login that the CLI would bill."""
+
     subscription_type: str | None = None
     api_provider: str = "firstParty"
     api_key_source: str | None = None
@@ -30,9 +32,9 @@ class Account(Struct, rename="camel"):
 
 
 class Row(Struct, rename="camel"):
-    """`value` is an alias, such as `opus`."""
+    """One entry of the CLI's model list."""
 
-    value: str
+    value: str  # An alias, such as `opus`.
     resolved_model: str | None = None
     display_name: str | None = None
     description: str = ""
@@ -45,6 +47,8 @@ class Row(Struct, rename="camel"):
 
 
 class Greeting(Struct):
+    """The CLI's answer to `initialize`."""
+
     claude_code_version: str | None = None
     account: Account = msgspec.field(default_factory=Account)
     models: list[Row] = []
@@ -70,7 +74,10 @@ def check_version(text: str) -> None:
 
 
 def check_account(account: Account) -> None:
-    """The token of `claude setup-token` is the plan's own, and reaches the CLI only through the provider's `env`."""
+    """Raise unless a Claude plan would pay.
+
+    The token of `claude setup-token` is the plan's own, and reaches the CLI only through the provider's `env`.
+    """
     has_foreign_token = account.token_source not in (None, "none", "claude.ai", "CLAUDE_CODE_OAUTH_TOKEN")
     if account.api_provider != "firstParty" or account.api_key_source not in (None, "none") or has_foreign_token:
         raise errors.would_bill_a_key()
@@ -79,12 +86,15 @@ def check_account(account: Account) -> None:
 
 
 def distinct_rows(greeting: Greeting) -> list[Row]:
-    """Aliases share models. The first row is the CLI's default, and stays first."""
+    """Return one row for each model, as aliases share models. The CLI's default is the first row, and stays first."""
     return list({row.model: row for row in greeting.models}.values())
 
 
 def model_info(row: Row, settings: Outcome, learned_window: int | None) -> ModelInfo:
-    """The CLI tells a window only after a turn. Until then a wrong guess must err on the small side."""
+    """Describe the model of a row.
+
+    The CLI reports a context window only after a turn. Until then a guess must err on the small side.
+    """
     match jsontext.parse_object(bytes(settings.response)):
         case {"applied": {"effort": str(effort)}} if effort in row.supported_effort_levels:
             default_effort = effort

@@ -27,7 +27,7 @@ _SWITCHES = {
     # No tool but the caller's.
     "CLAUDE_CODE_DISABLE_ADVISOR_TOOL": "1",
     "ENABLE_TOOL_SEARCH": "false",
-    # No text of the CLI's own. It would describe the wrong folder, and take the cache marker.
+    # No text of the CLI's own. It would describe the wrong folder, and take the cache breakpoint.
     "CLAUDE_CODE_DISABLE_ENVIRONMENT_INFO": "1",
     "CLAUDE_CODE_DISABLE_CURRENT_DATE": "1",
     "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
@@ -88,6 +88,7 @@ def _switches_for(request: SessionRequest) -> dict[str, str]:
         switches["CLAUDE_CODE_MAX_RETRIES"] = "1"
     if request.options.max_output_tokens:
         switches["CLAUDE_CODE_MAX_OUTPUT_TOKENS"] = str(request.options.max_output_tokens)
-    if prompt.needs_own_marker(request):  # On extra usage the CLI's would get shorter, which may not precede ours.
+    # On extra usage the CLI's breakpoints would get a shorter lifetime, and such a one may not precede ours.
+    if prompt.needs_own_marker(request):
         switches["CLAUDE_CODE_PROMPT_CACHE_TTL"] = "1h"
     return switches

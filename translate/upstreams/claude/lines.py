@@ -14,15 +14,21 @@ from translate.upstreams.sessions import refusals
 
 
 class Stream(Struct, tag="stream_event", gc=False):
+    """An event of the Messages stream, passed on by the CLI."""
+
     event: StreamEvent
 
 
 class Window(Struct, rename="camel"):
+    """How much of one limit period is used, and when it resets."""
+
     utilization: float | None = None
     resets_at: float | None = None
 
 
 class LimitInfo(Window, rename="camel"):
+    """The CLI's report on the plan's limits."""
+
     status: str | None = None
     rate_limit_type: str | None = None
     is_using_overage: bool = False
@@ -30,6 +36,8 @@ class LimitInfo(Window, rename="camel"):
 
 
 class ErrorFacts(Struct):
+    """The details that come with an API error."""
+
     rate_limit_info: LimitInfo | None = None
 
 
@@ -51,25 +59,31 @@ class User(Struct, tag="user"):
 
 
 class System(Struct, tag="system"):
+    """A notice about the CLI's own state, such as its start or a retry."""
+
     subtype: str = ""
     status: Any = None
     tools: Any = None
 
 
 class RateLimit(Struct, tag="rate_limit_event"):
+    """A line that reports the plan's limits."""
+
     rate_limit_info: LimitInfo
 
 
 class ModelUsage(Struct, rename="camel"):
+    """What a turn's result reports about one model."""
+
     context_window: int | None = None
 
 
 class TurnResult(Struct, tag="result"):
-    """`result` may quote the upstream, and is for matching only."""
+    """The line that ends a turn, in success or in an error."""
 
     subtype: str = ""
     is_error: bool = False
-    result: str | None = None
+    result: str | None = None  # It may quote the upstream, so it is matched but never shown.
     errors: list[Any] | None = None
     terminal_reason: str | None = None
     api_error: str | None = None
@@ -81,17 +95,23 @@ class TurnResult(Struct, tag="result"):
 
 
 class ControlRequest(Struct, tag="control_request"):
+    """A request from the CLI to the gateway, such as a tool call."""
+
     request_id: str
     request: Json
 
 
 class Outcome(Struct):
+    """The CLI's answer to one of the gateway's control requests."""
+
     subtype: str
     request_id: str = ""
     response: Raw = Raw(b"{}")
 
 
 class ControlResponse(Struct, tag="control_response"):
+    """The line that carries an `Outcome`."""
+
     response: Outcome
 
 
@@ -116,7 +136,7 @@ class Lines:
         self._pieces.append(rest)
 
     def next(self) -> Line | None:
-        """Return None until a line of a known type has arrived."""
+        """Return the next line of a known type, or None until one has arrived."""
         while self._whole:
             data = self._whole.popleft()
             try:
@@ -130,7 +150,10 @@ class Lines:
 
 
 def user(content: object, unique_id: str) -> bytes:
-    """Without `client_composed` the CLI would read the file behind an @path and run a /command."""
+    """Encode a user message.
+
+    Without `client_composed` the CLI would read the file behind an @path and run a /command.
+    """
     message = {"role": "user", "content": content}
     return _encoded({"type": "user", "uuid": unique_id, "client_composed": True, "message": message})
 
@@ -140,7 +163,7 @@ def control_request(request_id: str, request: Json) -> bytes:
 
 
 def control_response(request_id: str, response: Json | None) -> bytes:
-    """None declines the request."""
+    """Encode the answer to a control request. A `response` of None declines it."""
     outcome = {"subtype": "success", "response": response} if response else {"subtype": "error", "error": "Declined"}
     return _encoded({"type": "control_response", "response": {"request_id": request_id, **outcome}})
 

@@ -1,4 +1,4 @@
-"""The plan's five-hour and weekly windows, as the CLI reports them."""
+"""The plan's five-hour and weekly limit periods, as the CLI reports them."""
 
 from translate.core.limits import FIVE_HOURS, WEEK, Limit
 from translate.upstreams.claude.lines import LimitInfo, Window
@@ -24,7 +24,10 @@ def limits_in(info: LimitInfo) -> list[Limit]:
 
 
 def is_rejection(info: LimitInfo) -> bool:
-    """The CLI also says `rejected` after a plain throttle, and after a turn that extra usage has paid for."""
+    """Return whether a limit of the plan refused the request.
+
+    The CLI also reports `rejected` after a plain throttle, and after a turn that extra usage has paid for.
+    """
     return info.status == "rejected" and not info.is_using_overage and bool(info.rate_limit_type or info.resets_at)
 
 

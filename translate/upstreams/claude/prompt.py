@@ -35,7 +35,7 @@ def session_request(turn: Turn, provider: CliProvider) -> SessionRequest:
 def content(request: SessionRequest, step: Step) -> Content:
     items: Content = []
     for block in request.blocks(step.inputs):
-        # The text comes last, because the CLI rebuilds an image block and loses its cache marker.
+        # The text comes last, because the CLI rebuilds an image block and loses its cache breakpoint.
         items += *map(wire.image_block, block.images), wire.Text(block.text)
     tail = prompted.joined(demands.tool_choice(request, step), demands.output_format(request, step))
     if step.earlier is None:
@@ -46,6 +46,7 @@ def content(request: SessionRequest, step: Step) -> Content:
 
 
 def needs_own_marker(request: SessionRequest) -> bool:
+    """Return whether the gateway must place a cache breakpoint in the seed, beside the CLI's own."""
     if request.live_thread:
         return False
     has_tail = request.options.output_format or prompted.tool_choice(request.options.tool_choice, request.toolbox)

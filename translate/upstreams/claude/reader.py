@@ -2,7 +2,7 @@
 
 Only a `message_delta` with a stop reason ends a message: on a broken stream the CLI makes up the other
 closing events. It also infers again, some 10 ms after a message that it finds wanting, so such a message is
-settled on the spot and the CLI is killed.
+judged at once, without waiting for the turn's result, and the CLI is killed.
 """
 
 from collections.abc import Sequence
@@ -22,24 +22,24 @@ _ENDINGS_THAT_KEEP_THE_INPUT = ("aborted_streaming", "completed")
 
 
 def is_unasked_work(line: Line) -> bool:
-    """Between requests a session may only keep house."""
+    """Return whether a line shows the CLI at work, which it must not be between requests."""
     if isinstance(line, Stream):
         return line.event.type == "message_start"
     return isinstance(line, User | TurnResult) or (isinstance(line, System) and line.status == "requesting")
 
 
 def survives_interrupt(lines: Sequence[Line]) -> bool:
-    """Given all that followed an interrupt: did the CLI stop with the request's input taken, and add no call?"""
+    """Return whether the lines after an interrupt show that the CLI kept the request's input and added no call."""
     if any(isinstance(line, User) and line.is_synthetic for line in lines):
         return False
     return any(isinstance(line, TurnResult) and line.terminal_reason in _ENDINGS_THAT_KEEP_THE_INPUT for line in lines)
 
 
 class ClaudeReader:
-    """`is_idle` says that the CLI will not infer again unless it is asked to."""
+    """Turns the CLI's lines into the events of one request."""
 
     def __init__(self, request: SessionRequest, local: errors.InLocalTime) -> None:
-        self.is_idle = False
+        self.is_idle = False  # True once the CLI will not infer again unless it is asked to.
         self._request = request
         self._local = local
         self._message = MessageReader()
@@ -57,7 +57,7 @@ class ClaudeReader:
 
     @property
     def is_idle_after_failure(self) -> bool:
-        """The CLI would have the model correct a bad call."""
+        """Whether the CLI stays idle if the request fails. After a bad call it would have the model try again."""
         return self.is_idle and not self.has_calls
 
     def read(self, line: Line) -> Sequence[Event]:
@@ -137,5 +137,5 @@ class ClaudeReader:
 
 
 def _is_visible_text(block: wire.Block) -> bool:
-    """To the CLI, as to all JavaScript, a byte-order mark is white space."""
+    """Return whether a block has text that is not blank. In JavaScript, a byte-order mark is white space too."""
     return isinstance(block, wire.Text) and not is_blank(block.text.replace("\ufeff", ""))

@@ -22,7 +22,7 @@ _SCHEMA_HOLDERS = ("items", "prefixItems", "additionalProperties", "anyOf", "one
 
 
 def fits_tool_channel(result: Result) -> bool:
-    """The CLI counts in UTF-16 units."""
+    """Return whether a result is short enough for the CLI to pass on whole. The CLI counts in UTF-16 units."""
     return len(text_of(result.parts).encode("utf-16-le")) // 2 <= _LONGEST_RESULT
 
 
@@ -37,7 +37,10 @@ def declaration(function: Function) -> Json:
 
 
 class ToolServer:
-    """Each method returns the lines to send. A call and its result may come in either order."""
+    """Answers the CLI's MCP requests, and pairs its tool calls with the caller's results.
+
+    Each method returns the lines to send. A call and its result may come in either order.
+    """
 
     def __init__(self, functions: list[Function]) -> None:
         self._functions = functions
@@ -84,7 +87,10 @@ def _content(part: Part) -> Json:
 
 
 def _without_unknown_types(schema: Any) -> Any:
-    """The CLI drops a whole tool for one `"type": "int"`. The model can still read it in the description."""
+    """Move each type that JSON Schema lacks into the description, where the model can still read it.
+
+    The CLI drops a whole tool for one `"type": "int"`.
+    """
     if isinstance(schema, list):
         return list(map(_without_unknown_types, schema))
     if not isinstance(schema, dict):

@@ -1,4 +1,4 @@
-"""The Copilot subscription route: what is said to the Copilot CLI's JSON-RPC server, and what its answers mean."""
+"""The Copilot subscription route: what is sent to the Copilot CLI's JSON-RPC server, and what its answers mean."""
 
 from translate.profiles.routes import COPILOT_CLI
 

@@ -50,7 +50,7 @@ def no_thread() -> Failure:
 
 
 def _stopped(reason: str) -> Failure:
-    """These are final because sending the history again is billed."""
+    """Return the failure for a session that was stopped. It is final, because sending the history again is billed."""
     return Failure(Code.SESSION_REFUSED, f"The Copilot CLI {reason}. Send your message again to start a new session.")
 
 
@@ -118,7 +118,10 @@ def of_attempt(attempt: CallFailure) -> Failure:
 
 
 def of_turn(error: SessionError, last_attempt: Failure | None) -> Failure:
-    """Only the attempt has the upstream's code, and only the turn's error has the time at which a limit resets."""
+    """Return the failure that a failed turn means.
+
+    Only the attempt has the upstream's code, and only the turn's error has the time at which a limit resets.
+    """
     if error.error_type == "rate_limit":
         return _rate_limit(error).with_upstream_code(error.error_code if error.error_code in _RATE_LIMITS else "other")
     return last_attempt or _BY_ERROR_TYPE.get(error.error_type, failures.incomplete)()

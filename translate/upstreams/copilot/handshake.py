@@ -76,19 +76,25 @@ def check_protocol(reply: Message) -> None:
 
 
 def is_signed_in(reply: Message) -> bool:
-    """A token from the provider's `env` reads as authenticated even when GitHub has refused it, but has no login."""
+    """Return whether the CLI has a login that GitHub accepts.
+
+    A token from the provider's `env` reads as authenticated even when GitHub has refused it, but has no login.
+    """
     status = decode(reply.result, _Login)
     return status.is_authenticated and bool(status.login)
 
 
 def login_failure(reply: Message) -> Failure:
-    """The status alone does not tell a refused login from one that could not be checked."""
+    """Return why the CLI is not signed in.
+
+    The status alone does not tell a refused login from one that could not be checked.
+    """
     problems = decode(reply.result, _LoginErrors).auth_errors
     return errors.signed_out() if not problems or any(map(_REFUSED.search, problems)) else errors.github_down()
 
 
 def read_models(reply: Message) -> Models:
-    """`auto` is no model: it would let GitHub choose."""
+    """Return the enabled models. `auto` is left out, because it would let GitHub choose the model."""
     if reply.error:
         raise errors.signed_out() if _REFUSED.search(reply.error.message) else errors.github_down()
     rows = decode(reply.result, _Listing).models
@@ -96,7 +102,10 @@ def read_models(reply: Message) -> Models:
 
 
 def check_offered(request: SessionRequest, models: Models) -> None:
-    """The CLI itself would open a session for a disabled model or a wrong effort, and fail its first turn."""
+    """Raise unless the plan offers the request's model and effort.
+
+    The CLI itself would open a session for a disabled model or a wrong effort, and fail its first turn.
+    """
     target = request.turn.target
     if target.model not in models:
         raise errors.model_not_enabled()
@@ -111,7 +120,7 @@ def limits_in(quotas: Quotas) -> list[Limit]:
 
 
 def _info(row: _Row) -> ModelInfo:
-    """The service holds a prompt to `max_prompt_tokens`, so that is the window that Codex must stay within."""
+    """Describe a model. The service limits a prompt to `max_prompt_tokens`, so that is Codex's context window."""
     limits, efforts = row.capabilities.limits, row.supported_reasoning_efforts
     defaults = (effort for effort in (row.default_reasoning_effort, _USUAL_EFFORT, *efforts) if effort in efforts)
     return ModelInfo(

@@ -14,7 +14,7 @@ from translate.upstreams.sessions.continuation import seed
 from translate.upstreams.sessions.environment import configured, inherited
 from translate.upstreams.sessions.request import SessionRequest
 
-# Near its own idea of the window the CLI summarises, with a billed call, and beyond it drops messages.
+# Near its own idea of the context window the CLI summarises, with a billed call, and beyond it drops messages.
 _OUT_OF_REACH = 10_000_000
 
 _LOCKED_DOWN: Json = {
@@ -55,7 +55,10 @@ def environment(environ: Mapping[str, str], provider: CliProvider) -> dict[str, 
 
 
 def open_session(request: SessionRequest, session_id: str, config_folder: str, work_folder: str) -> list[Request]:
-    """Only a `configDir` of its own keeps the user's hooks and MCP servers from running. The login still works."""
+    """Return the requests that open a session.
+
+    Only a `configDir` of its own keeps the user's hooks and MCP servers from running. The login still works.
+    """
     settings = {
         "sessionId": session_id,
         "clientName": "gateway",

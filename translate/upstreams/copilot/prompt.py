@@ -30,10 +30,10 @@ _NOTHING_TO_ANSWER = "Write the assistant's next turn."
 
 
 class Delivery(Struct, frozen=True):
-    """`files` go in the CLI's working folder first. A stage is sent when the one before it is confirmed."""
+    """The files and requests that give a session its next input."""
 
-    files: dict[str, Image]
-    stages: list[list[Request]]
+    files: dict[str, Image]  # They are written to the CLI's working folder first.
+    stages: list[list[Request]]  # Each group is sent when the one before it is confirmed.
 
 
 def session_request(turn: Turn, provider: CliProvider) -> SessionRequest:
@@ -51,7 +51,10 @@ def summary_mode(options: Options) -> str:
 
 
 def delivery(request: SessionRequest, step: Step, session_id: str, pending: Mapping[str, str]) -> Delivery:
-    """`pending` gives, for each waiting call's id, the id under which the CLI takes its result."""
+    """Return what to send to a session for one step.
+
+    `pending` gives, for each waiting call's id, the id under which the CLI takes its result.
+    """
     session = {"sessionId": session_id}
     messages, files = _messages(request, step)
     stages = []
@@ -74,7 +77,7 @@ def delivery(request: SessionRequest, step: Step, session_id: str, pending: Mapp
 
 
 def prompts_for_json(wanted: OutputFormat | None) -> bool:
-    """The CLI's structured output needs a schema."""
+    """Return whether the prompt must ask for JSON, because the CLI's structured output needs a schema."""
     return wanted is not None and wanted.schema is None
 
 
@@ -110,7 +113,7 @@ def _native_format(wanted: OutputFormat | None) -> Json:
 
 
 def _file_name(item: int, place: int, image: Image) -> str:
-    """The model is shown this path, so it is relative and the same in every session."""
+    """Name an image's file. The model is shown this path, so it is relative and the same in every session."""
     digest = hashlib.sha256(image.base64.encode()).hexdigest()[:8]
     return f"item-{item}-image-{place}-{digest}.{image.media_type.removeprefix('image/')}"
 

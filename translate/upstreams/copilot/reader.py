@@ -44,18 +44,21 @@ _SIGNS_OF_WORK = {
 
 
 def is_unasked_work(message: Message) -> bool:
-    """Between requests a session may only keep house. Timers alone would miss this when the machine sleeps."""
+    """Return whether a message shows the CLI at work, which it must not be between requests.
+
+    Timers alone would miss this when the machine sleeps.
+    """
     kind = message.event.type if message.event else None
     return kind in _SIGNS_OF_WORK or kind in _FORBIDDEN_EVENTS or message.method in _FORBIDDEN_REQUESTS
 
 
 class CopilotReader:
-    """`pending` gives, for each call's id, the id under which the CLI takes its result."""
+    """Turns the CLI's messages into the events of one request."""
 
     def __init__(self, request: SessionRequest) -> None:
         self.usage = Usage()
         self.quotas = wire.Quotas()
-        self.pending: dict[str, str] = {}
+        self.pending: dict[str, str] = {}  # For each call's id, the id under which the CLI takes its result.
         self._model = request.turn.target.model
         self._tool_names = {function.name for function in request.toolbox.functions}
         self._last_attempt: Failure | None = None
@@ -91,12 +94,12 @@ class CopilotReader:
         return ()
 
     def read_usage_only(self, message: Message) -> None:
-        """A call can still report its usage while the CLI is being stopped."""
+        """Count a message's usage and ignore the rest. A call can still report it while the CLI is being stopped."""
         if message.event and message.event.type == "assistant.usage":
             self._count(decode(message.event.data, wire.CallUsage))
 
     def _note(self, event: SessionEvent) -> None:
-        """These events show the caller nothing, but may fail the request."""
+        """Handle an event that shows the caller nothing, but may fail the request."""
         match event.type:
             case "assistant.message_start":
                 start = decode(event.data, wire.MessageStart)
@@ -146,7 +149,10 @@ class CopilotReader:
         return ReasoningBreak(), ReasoningDelta(text)
 
     def _whole_message(self, message: wire.AssistantMessage) -> Sequence[Event]:
-        """One model call has several of these when reasoning comes between its parts."""
+        """Check a finished message against its deltas, and collect its calls.
+
+        One model call has several of these when reasoning comes between its parts.
+        """
         self._check_offered([call.name for call in message.tool_requests])
         self._calls += message.tool_requests
         was_streamed = message.message_id in self._unconfirmed
@@ -210,6 +216,9 @@ class CopilotReader:
         return *map(self._as_made, self._calls), self.usage, Finished()
 
     def _as_made(self, call: wire.ToolRequest) -> CallMade:
-        """The deltas are the model's own text. The CLI's parsed copy turns broken JSON into an empty object."""
+        """Return a call with its arguments as the model wrote them.
+
+        The deltas are the model's own text. The CLI's parsed copy turns broken JSON into an empty object.
+        """
         text = "".join(self._arguments.get(call.tool_call_id, ())) or bytes(call.arguments).decode()
         return CallMade(call.tool_call_id, call.name, text)

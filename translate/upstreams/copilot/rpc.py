@@ -22,15 +22,17 @@ _CONTENT_LENGTH = re.compile(rb"^content-length: *(\d{1,10})\r?$", re.IGNORECASE
 
 
 class Request(Struct, frozen=True):
+    """A call of one of the CLI's methods."""
+
     method: str
     params: Json = {}
 
 
 class SessionEvent(Struct, frozen=True):
-    """`data` stays undecoded, because most events are of no interest and some repeat the whole history."""
+    """An event of a session."""
 
     type: str
-    data: Raw = _NOTHING
+    data: Raw = _NOTHING  # It stays undecoded: most events are of no interest, and some repeat the whole history.
 
 
 class _Params(Struct, frozen=True):
@@ -38,9 +40,9 @@ class _Params(Struct, frozen=True):
 
 
 class _Error(Struct, frozen=True):
-    """Its text can quote a whole upstream body, so it is only ever matched."""
+    """The error in a reply."""
 
-    message: str = ""
+    message: str = ""  # It can quote a whole upstream body, so it is matched but never shown.
 
 
 class _Outcome(Struct, frozen=True):
@@ -49,7 +51,7 @@ class _Outcome(Struct, frozen=True):
 
 
 class Message(Struct, frozen=True):
-    """A reply has an `id`, a notification a `method`, and a request to the host both."""
+    """Any message from the CLI. A reply has an `id`, a notification a `method`, and a request to the host both."""
 
     id: int | str | None = None
     method: str | None = None
@@ -80,7 +82,7 @@ class Frames:
         self._buffer += chunk
 
     def next(self) -> Message | None:
-        """Return None until a whole message has arrived."""
+        """Return the next message, or None until a whole one has arrived."""
         header_end = self._buffer.find(b"\r\n\r\n", 0, _LONGEST_HEADER)
         if header_end < 0 and len(self._buffer) < _LONGEST_HEADER:
             return None
@@ -109,7 +111,10 @@ def decode(raw: Raw, shape: type[T]) -> T:
 
 
 def confirms(reply: Message) -> bool:
-    """A result for a call that no longer waits, or a switch that was only queued, is no error to the CLI."""
+    """Return whether a reply shows that its request took effect.
+
+    A result for a call that no longer waits, or a switch that was only queued, is no error to the CLI.
+    """
     outcome = decode(reply.result, _Outcome)
     return reply.error is None and outcome.success and not outcome.deferred
 

@@ -11,12 +11,16 @@ CLOCK_SKEW_SECONDS = 60
 
 
 class Endpoints(Struct, frozen=True):
+    """The issuer's description of itself."""
+
     issuer: str
     jwks_uri: str
     revocation_endpoint: str | None = None
 
 
 class Claims(Struct, frozen=True):
+    """The claims of an ID token that are checked."""
+
     iss: str
     aud: str | list[str]
     sub: str
@@ -39,7 +43,7 @@ def read_endpoints(body: bytes, issuer: str) -> Endpoints:
 
 
 def verified_subject(payload: bytes, *, issuer: str, client_id: str, nonce: str, now: float) -> str:
-    """`payload` is that of an ID token whose signature is good."""
+    """Check an ID token's claims and return its subject. The signature of `payload` must be verified already."""
     try:
         claims = msgspec.json.decode(payload, type=Claims)
     except jsontext.UNREADABLE:

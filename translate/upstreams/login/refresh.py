@@ -16,7 +16,7 @@ REJECTIONS = (400, 401, 403)
 
 
 class Outcome(Struct, frozen=True):
-    """Store `login` first, then act on `result`."""
+    """What a refresh led to. Store `login` first, then act on `result`."""
 
     login: StoredLogin
     result: Access | Failure
@@ -29,7 +29,7 @@ def usable(login: StoredLogin | None, now: float) -> StoredLogin:
 
 
 def current_access(login: StoredLogin, now: float) -> Access | None:
-    """Return None when a refresh is due."""
+    """Return the login's access token and account, or None when a refresh is due."""
     if login.access_token is None or login.refresh_is_due(now):
         return None
     return Access(login.access_token, login.account)

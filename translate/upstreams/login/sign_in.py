@@ -21,15 +21,16 @@ _is_client_id = re.compile(r"[A-Za-z0-9_-]{1,200}").fullmatch
 
 
 class Attempt(Struct, frozen=True, kw_only=True):
-    """`state`, `nonce` and `verifier` are fresh random values. `previous` is what an earlier sign-in left."""
+    """The values of one sign-in, from its start to its callback."""
 
     issuer: str
     host_id: str
     port: int
+    # These three are fresh random values.
     state: str
     nonce: str
     verifier: str
-    previous: StoredLogin | None = None
+    previous: StoredLogin | None = None  # What an earlier sign-in left.
 
     @property
     def redirect_uri(self) -> str:
@@ -37,12 +38,14 @@ class Attempt(Struct, frozen=True, kw_only=True):
 
 
 class Callback(Struct, frozen=True):
+    """What the browser brings back from the issuer."""
+
     code: str
     client_id: str
 
 
 class Tokens(Struct, frozen=True):
-    """Not to be trusted until the ID token is verified."""
+    """The tokens that a sign-in gave. They must not be trusted until the ID token is verified."""
 
     grant: Grant
     refresh_token: str | None
@@ -75,7 +78,10 @@ def _client_parameters(previous: StoredLogin | None) -> dict[str, str]:
 
 
 def belongs_to(attempt: Attempt, url: str) -> bool:
-    """Any local program or web page can reach the callback, so a stranger's must not end the attempt."""
+    """Return whether a callback answers this attempt.
+
+    Any local program or web page can reach the callback, so a stranger's must not end the attempt.
+    """
     return _parameters(url).get("state") == attempt.state
 
 

@@ -12,9 +12,9 @@ REFRESH_MARGIN_SECONDS = 120
 
 
 class StoredLogin(Struct, frozen=True, kw_only=True):
-    """The client id and its user outlast the tokens: a new id would register the gateway a second time.
+    """The content of the credential file. Times are Unix seconds.
 
-    Times are Unix seconds.
+    The client id and its user outlast the tokens, because a new id would register the gateway a second time.
     """
 
     version: Literal[1] = 1
@@ -36,7 +36,7 @@ class StoredLogin(Struct, frozen=True, kw_only=True):
 
     @property
     def account(self) -> str:
-        """The same for one user and client, however often the token changes."""
+        """An id that stays the same for one user and client, however often the token changes."""
         return jsontext.digest([self.issuer, self.client_id, self.subject])
 
     def refresh_is_due(self, now: float) -> bool:
@@ -56,7 +56,10 @@ _decoder = msgspec.json.Decoder(StoredLogin)
 
 
 def parse_login(data: bytes, issuer: str) -> StoredLogin | None:
-    """Another issuer's login counts as none, so that a change of settings cannot send its tokens elsewhere."""
+    """Return the login in a credential file, or None if it is unreadable.
+
+    Another issuer's login counts as none, so that a change of settings cannot send its tokens elsewhere.
+    """
     try:
         login = _decoder.decode(data)
     except jsontext.UNREADABLE:

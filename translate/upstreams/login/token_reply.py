@@ -31,12 +31,12 @@ _UNREADABLE_VALUE = object()
 
 
 class Grant(Struct, frozen=True):
-    """A well-formed access token. `scopes` is None when the reply leaves them as they were."""
+    """A well-formed access token, with its lifetime and scopes."""
 
     access_token: str
     expires_at: float
     earliest_refresh_at: float | None
-    scopes: tuple[str, ...] | None
+    scopes: tuple[str, ...] | None  # It is None when the reply leaves them as they were.
 
     def apply(self, login: StoredLogin) -> StoredLogin:
         return replace(
@@ -49,12 +49,12 @@ class Grant(Struct, frozen=True):
 
 
 class TokenReply(Struct, frozen=True):
-    """`error` is one of the known codes, or "other"."""
+    """The usable fields of a reply of the token endpoint."""
 
     grant: Grant | None
     refresh_token: str | None
     id_token: str | None
-    error: str | None
+    error: str | None  # One of the known codes, or "other".
 
 
 def read_token_reply(status: int, body: bytes, now: float) -> TokenReply:
@@ -85,7 +85,7 @@ def _error_code(error: object) -> str | None:
 
 
 def _moment(value: object) -> float | None:
-    """The issuer may give Unix seconds or ISO 8601."""
+    """Return a time as Unix seconds. The issuer may give those or ISO 8601."""
     if not isinstance(value, str):
         return _number(value) or None
     try:

@@ -60,7 +60,10 @@ _tools = msgspec.json.Decoder(list[Json] | None)
 
 
 class InputRenderer:
-    """`roles` maps each role that the upstream would refuse to the one that stands in for it."""
+    """Turns a conversation's items into the `input` of a Responses request.
+
+    `roles` maps each role that the upstream would refuse to the one that stands in for it.
+    """
 
     def __init__(self, raw_items: list[RawItem], naming: Naming, seal: Seal, roles: Mapping[Role, Role]) -> None:
         self._raw_items = raw_items
@@ -90,7 +93,10 @@ class InputRenderer:
             self._add(self._message(Message("assistant", (text,))), {})
 
     def _add(self, item: Json, raw: RawItem) -> None:
-        """An id goes only with this upstream's own reasoning, which refers to it. Any other may be foreign."""
+        """Add an item, after any reasoning that led to it.
+
+        Its id is kept only beside this upstream's own reasoning, which refers to it. Any other id may be foreign.
+        """
         self._rendered += self._reasoning
         self._reasoning = []
         item |= {key: value for key, value in raw.items() if key not in _NOT_FORWARDED}

@@ -41,7 +41,10 @@ class _Catalog(Struct):
 
 
 def discover(provider: ResponsesApi, access: Access, bundled_catalog: bytes) -> Discovery:
-    """OpenAI lists only names. Without a window Codex never compacts, so its own catalog fills the gaps."""
+    """List a Responses server's models, and fill the gaps from Codex's own catalog.
+
+    OpenAI lists only names, and without a context window Codex never compacts.
+    """
     answer = yield Get(f"{provider.base_url}/models", access.bearer)
     known = {}
     with contextlib.suppress(msgspec.ValidationError):
@@ -51,7 +54,7 @@ def discover(provider: ResponsesApi, access: Access, bundled_catalog: bytes) -> 
 
 
 def discover_plan(provider: CodexSubscription, access: Access, codex_version: str | None) -> Discovery:
-    """The plan lists the rows that this version of Codex can read."""
+    """List the ChatGPT plan's models. The plan returns the rows that this version of Codex can read."""
     query = f"?{urlencode({'client_version': codex_version})}" if codex_version else ""
     answer = yield Get(f"{provider.base_url}/models{query}", access.bearer)
     return _read_catalog(answer)
@@ -67,7 +70,10 @@ def _read_catalog(catalog: object) -> Models:
 
 
 def _on_the_api(info: ModelInfo) -> ModelInfo:
-    """A project's tiers are its own, and the rest of a row asks for features that not every server has."""
+    """Keep the part of a Codex catalog row that is also true of the API.
+
+    A project's tiers are its own, and the rest of a row asks for features that not every server has.
+    """
     levels = info.reasoning_efforts and tuple(name for name in info.reasoning_efforts if name not in _CODEX_MODES)
     return replace(info, reasoning_efforts=levels, service_tiers=None, codex_row=None)
 

@@ -12,11 +12,14 @@ from translate.upstreams import history, prompted
 from translate.upstreams.openai.items import InputRenderer, user_message
 
 ROLES: dict[Role, Role] = {"system": "user", "developer": "user"}
-"""Strict templates take one system message, first. Later ones stay in place as user text."""
+"""The roles that are sent as user text, because strict templates take only one system message, at the start."""
 
 
 def is_plain(target: Target) -> bool:
-    """The configuration says so, or discovery has recognised a server that is not OpenAI's."""
+    """Return whether a server takes only plain functions.
+
+    Either the configuration says so, or discovery has recognised a server that is not OpenAI's.
+    """
     provider = target.provider
     return isinstance(provider, ResponsesApi) and (provider.plain_functions or target.info.dialect is not None)
 
@@ -37,7 +40,7 @@ def prompt(turn: Turn, toolbox: Toolbox, renderer: InputRenderer) -> Json:
 
 
 def _chat_format(wanted: OutputFormat) -> Json:
-    """llama.cpp ignores `text.format`, and heeds the Chat API's field in its place."""
+    """Return an output format as the Chat API's field, which llama.cpp reads in place of `text.format`."""
     if wanted.schema is None:
         return {"type": "json_object"}
     return {"type": "json_schema", "json_schema": {"name": wanted.name, "schema": wanted.schema}}

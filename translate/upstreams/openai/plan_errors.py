@@ -41,7 +41,7 @@ def classify(provider_id: str, error: UpstreamError) -> Failure:
 
 
 def about_login(provider_id: str, failure: Failure) -> Failure:
-    """A plan has no API key to blame."""
+    """Make an authentication failure speak of the login, because a plan has no API key to blame."""
     if failure.code is not Code.LOGIN_REQUIRED:
         return failure
     message = f"ChatGPT no longer accepts this login. Sign in again with `gateway login {provider_id}`."

@@ -89,7 +89,10 @@ _event = msgspec.json.Decoder(_Event)
 
 
 class ResponsesReader:
-    """Ids pass to the caller unless items change their kind on the way, and with it the prefix that an id needs."""
+    """Turns a Responses stream into events.
+
+    Ids pass to the caller unless items change their kind on the way, and with it the prefix that an id needs.
+    """
 
     def __init__(
         self,
@@ -162,7 +165,10 @@ class ResponsesReader:
         return [*unannounced, self.usage, Finished(tier, response.end_turn)]
 
     def _hit_the_limit_unsaid(self, response: _Response) -> bool:
-        """llama.cpp has no way to say `incomplete`, and reports a cut answer as completed."""
+        """Return whether the output limit cut an answer that is reported as whole.
+
+        llama.cpp has no way to say `incomplete`, and reports a cut answer as completed.
+        """
         limit = self._output_limit
         return response.incomplete_details is UNSET and limit is not None and self.usage.output_tokens >= limit
 
@@ -206,7 +212,10 @@ class ResponsesReader:
         return [*events, ReasoningEnd(self._seal.wrap(State(item.id, None, summary, text)) if text else None)]
 
     def _end_reasoning_early(self) -> list[Event]:
-        """llama.cpp finishes all its items at the very end, when the reasoning's place has passed."""
+        """Seal the reasoning so far, because a message is starting.
+
+        llama.cpp finishes all its items at the very end, which is too late to put the reasoning in its place.
+        """
         if not self._raw_reasoning:
             return []
         state = State(text="".join(self._raw_reasoning))

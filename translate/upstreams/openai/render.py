@@ -42,7 +42,10 @@ _text = msgspec.json.Decoder(str)
 
 
 def render(turn: Turn, provider: ResponsesApi | CodexSubscription, access: Access) -> Exchange:
-    """Validation has skipped the fields that it does not know, so they are read here for the first time."""
+    """Return the Responses request for a turn.
+
+    Validation skips the fields that it does not know, so they are first read here, and may prove unreadable.
+    """
     try:
         return _render(turn, provider, access)
     except jsontext.UNREADABLE as error:
@@ -83,7 +86,7 @@ def _render(turn: Turn, provider: ResponsesApi | CodexSubscription, access: Acce
 
 
 def _prompt(turn: Turn, renderer: InputRenderer) -> Json:
-    """The API refuses an empty input."""
+    """Return the `input` field, with a stand-in message if it would be empty, which the API refuses."""
     return {"input": renderer.render(turn.conversation.items) or [user_message(history.GO_ON)]}
 
 
@@ -105,7 +108,10 @@ def _options(turn: Turn, given: Mapping[str, Raw]) -> Json:
 
 
 def _tools(turn: Turn, given: Mapping[str, Raw], naming: Naming) -> Json:
-    """The plan takes later tools where they were added, which keeps its cache."""
+    """Return the `tools` and `tool_choice` fields.
+
+    The plan takes later tools where they were added, which keeps its cache.
+    """
     conversation, declared = turn.conversation, _decoded(given, "tools") or []
     tools = naming.declare(flatten(declared, strict=False) if naming.wraps else conversation.tools.values())
     if spec_of(turn.target.provider).web_search:
@@ -119,7 +125,10 @@ def _decoded(given: Mapping[str, Raw], key: str) -> Any:
 
 
 def _plan_headers(thread: Thread, seal: Seal) -> dict[str, str]:
-    """Without the two ids nothing is cached. The turn state goes back only to the account that it came from."""
+    """Return the headers that tell the plan which thread this is.
+
+    Without the two ids nothing is cached. The turn state goes back only to the account that it came from.
+    """
     state = seal.unwrap(thread.turn_state, _text)
     headers = {
         "session-id": thread.session_id or thread.id,

@@ -20,11 +20,11 @@ _RENAMED |= {taken: f"{taken}_{jsontext.digest(taken, 8)}" for taken in _RENAMED
 
 
 class Naming(Struct, frozen=True):
-    """With a toolbox, every tool is a plain function. `wraps` puts even top-level tools in a namespace."""
+    """Maps the caller's tools, calls and tool choice to the names and shapes that the upstream takes."""
 
     tools: dict[ToolKey, Tool]
-    toolbox: Toolbox | None = None
-    wraps: bool = False
+    toolbox: Toolbox | None = None  # With a toolbox, every tool is a plain function.
+    wraps: bool = False  # Whether even top-level tools go in a namespace.
 
     def declare(self, tools: Iterable[Tool]) -> list[Json]:
         if self.toolbox:
@@ -54,7 +54,7 @@ class Naming(Struct, frozen=True):
         return {"type": "function_call", **named, "arguments": valid_arguments(call.input)}
 
     def choice(self, choice: ToolChoice) -> str | Json:
-        """A plain server takes only the mode, and gets the names in words."""
+        """Return the `tool_choice`. A plain server takes only the mode, and gets the names in the prompt."""
         if self.toolbox or not choice.only:
             return choice.mode
         entries = [
@@ -77,7 +77,7 @@ class Naming(Struct, frozen=True):
 
 
 def _declaration(tool: Tool) -> Json:
-    """A deferred tool would need the search that no route serves."""
+    """Return a tool's declaration without `defer_loading`, which needs a tool search that no route serves."""
     declaration = {key: value for key, value in tool.declaration.items() if key != "defer_loading"}
     declaration["name"] = _legal(tool.name)
     if tool.parameters is not None:

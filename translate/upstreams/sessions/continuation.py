@@ -1,4 +1,4 @@
-"""Whether a request is what a session holds plus a tail, and what that tail is.
+"""Decides whether a request continues what a session has seen, and finds the new items: the tail.
 
 Reasoning plays no part in the comparison: a live session has the model's own, whatever the caller kept.
 """
@@ -36,29 +36,27 @@ class Reason(enum.StrEnum):
 
 
 class SessionHistory(Struct, frozen=True):
-    """What a session holds, as hashes. The caller may have missed the last `unconfirmed` of the `item_hashes`."""
+    """What a live CLI has seen, with its items as hashes."""
 
     fingerprint: str
     compaction_number: str | None
     options: Options
     item_hashes: list[int]
-    open_calls: frozenset[str]
-    unconfirmed: int = 0
+    open_calls: frozenset[str]  # The ids of the calls that wait for a result.
+    unconfirmed: int = 0  # The caller may have missed this many of the last items.
 
 
 class Step(Struct, frozen=True):
-    """What a session must be sent: `results` to its waiting calls, and the items at `inputs` as blocks.
+    """What a session must be sent to serve a request."""
 
-    `earlier` are the options of the session's previous request, so a seed has none.
-    """
-
-    inputs: Sequence[int]
-    results: list[Result]
-    earlier: Options | None
+    inputs: Sequence[int]  # The indices of the items to send as blocks.
+    results: list[Result]  # The results for the session's waiting calls.
+    earlier: Options | None  # The options of the session's previous request. A seed has none.
     item_hashes: list[int]
 
 
 def seed(request: SessionRequest) -> Step:
+    """Return the step that gives a new session the whole history."""
     item_hashes = [_hash_of(item) for item in request.items if _counts(item)] if request.live_thread else []
     return Step(range(len(request.items)), [], None, item_hashes)
 
@@ -89,6 +87,7 @@ def next_step(history: SessionHistory, request: SessionRequest) -> Step | Reason
 def history_after(
     request: SessionRequest, step: Step, delivered: Sequence[Message | Call], *, interrupted: bool
 ) -> SessionHistory:
+    """Return what a session has seen once its answer has been delivered."""
     item_hashes = [_hash_of(item) for item in delivered if _counts(item)]
     open_calls = frozenset(item.call_id for item in delivered if isinstance(item, Call))
     unconfirmed = len(item_hashes) if interrupted else 0
@@ -99,13 +98,14 @@ def history_after(
 
 
 def _counts(item: Shown) -> bool:
+    """Return whether an item takes part in the comparison of histories."""
     if isinstance(item, Message):
         return item.role != "assistant" or not is_blank(text_of(item.parts))
     return not isinstance(item, Reasoning)
 
 
 def _hash_of(item: Shown) -> int:
-    """Python's own hash is keyed, 64 bits wide and fast, and a mark never leaves the process."""
+    """Hash an item. Python's own hash is keyed, 64 bits wide and fast, and these hashes never leave the process."""
     if isinstance(item, Call):
         return hash((item.call_id, item.namespace, item.name, item.input))
     if isinstance(item, Result):

@@ -1,4 +1,7 @@
-"""Per-request options in words. A live session remembers them, so one that has lapsed is lifted in words too."""
+"""Prompt text that asks a CLI for one request's options.
+
+A live session remembers such text, so an option that no longer applies has to be withdrawn in the prompt too.
+"""
 
 from translate.upstreams import prompted
 from translate.upstreams.sessions.continuation import Step
@@ -12,7 +15,10 @@ def tool_choice(request: SessionRequest, step: Step) -> str | None:
 
 
 def output_format(request: SessionRequest, step: Step) -> str | None:
-    """It holds for a whole turn, so the turn's tool rounds do not repeat it."""
+    """Return the text that asks for a format or withdraws it.
+
+    A format applies until the final answer, so requests that bring tool results do not repeat it.
+    """
     wanted, earlier = request.options.output_format, step.earlier and step.earlier.output_format
     if wanted is None:
         return "The earlier request for an answer in JSON no longer applies." if earlier else None

@@ -38,7 +38,7 @@ def unreadable(program: str) -> Failure:
 
 
 def _system_words(cause: Exception | None) -> str:
-    """Such as "No space left on device"."""
+    """Return the operating system's reason in brackets, such as "(No space left on device)"."""
     return f" ({cause.strerror})" if isinstance(cause, OSError) and cause.strerror else ""
 
 

@@ -18,15 +18,15 @@ _ONE_CALL_AT_A_TIME = "Make at most one tool call in each reply."
 
 
 class SessionRequest(Struct, frozen=True):
-    """`fingerprint` covers all that is fixed when a session starts. `live_thread` is None for a standalone one."""
+    """The system prompt, items and tools of one request, in the form that a CLI takes."""
 
     turn: Turn
     provider: CliProvider
     system: str
     items: list[Shown]
     toolbox: Toolbox
-    fingerprint: str
-    live_thread: str | None
+    fingerprint: str  # A hash of everything that is fixed when a session starts.
+    live_thread: str | None  # It is None for a standalone session.
     fits_tool_channel: Callable[[Result], bool]
     has_native_format: bool = False  # Such an output format cannot change while calls are waiting.
 
@@ -44,7 +44,10 @@ class SessionRequest(Struct, frozen=True):
 def build_request(
     turn: Turn, provider: CliProvider, *, prefix: str, fixed: object, fits_tool_channel: Callable[[Result], bool]
 ) -> SessionRequest:
-    """`prefix` starts every tool's name. `fixed` is whatever else this CLI cannot change in a running session."""
+    """Return the system prompt, items and tools for a CLI.
+
+    `prefix` starts every tool's name. `fixed` is whatever else this CLI cannot change in a running session.
+    """
     conversation, target = turn.conversation, turn.target
     options = conversation.options
     instructions, items = _split(conversation)
@@ -65,7 +68,7 @@ def _live_thread(turn: Turn, provider: CliProvider) -> str | None:
 
 
 def _split(conversation: Conversation) -> tuple[list[str], list[Item]]:
-    """With nothing after them, the leading messages are what there is to answer."""
+    """Split the system prompt from the items. Leading messages stay items if there is nothing else to answer."""
     instructions, items = split_system_prompt(conversation)
     return (instructions, items) if items else ([conversation.instructions], conversation.items)
 

@@ -26,9 +26,9 @@ _IDLE: tuple[State, ...] = ("finished", "waiting")  # In the order in which they
 
 
 class Seat(Struct, eq=False):
-    """A session's place among its provider's. `thread` is None for a standalone one."""
+    """A session's place among the sessions of its provider."""
 
-    thread: str | None
+    thread: str | None  # It is None for a standalone session.
     state: State = "running"
     used_at: float = 0
     history: SessionHistory | None = None
@@ -39,24 +39,30 @@ class Seat(Struct, eq=False):
 
 
 class Open(Struct, frozen=True):
-    pass
+    """The move that starts a new session."""
 
 
 class Resume(Struct, frozen=True):
+    """The move that continues the thread's own session."""
+
     seat: Seat
     step: Step
 
 
 class Close(Struct, frozen=True):
+    """The move that ends a session, to replace it or to make room."""
+
     seat: Seat
     reason: Reason
 
 
 class Wait(Struct, frozen=True):
-    """A session that is in the way is about to end."""
+    """The move that waits, because a session that is in the way is about to end."""
 
 
 class Refuse(Struct, frozen=True):
+    """The move that fails the request."""
+
     failure: Failure
 
 
@@ -98,5 +104,5 @@ def idle_limit(seat: Seat, provider: CliProvider) -> tuple[float, Reason]:
 
 
 def outlives_edit(before: CliProvider, after: Provider | None) -> bool:
-    """Whether a provider's live sessions are still of use after a change of the configuration."""
+    """Return whether a provider's live sessions are still of use after a change of the configuration."""
     return isinstance(after, CliProvider) and after.sessions.mode == "live" and source_of(after) == source_of(before)
