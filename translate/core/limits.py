@@ -28,8 +28,8 @@ def updated(known: Sequence[Limit], reported: Sequence[Limit], now: float) -> li
 
     A report may cover only one limit period.
     """
-    by_window = {limit.window_minutes: limit for limit in (*known, *reported)}
-    return [limit for _, limit in sorted(by_window.items()) if limit.resets_at is None or limit.resets_at > now]
+    by_period = {limit.window_minutes: limit for limit in (*known, *reported)}
+    return [limit for _, limit in sorted(by_period.items()) if limit.resets_at is None or limit.resets_at > now]
 
 
 def as_headers(limits: Sequence[Limit]) -> dict[str, str]:

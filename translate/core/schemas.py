@@ -14,13 +14,13 @@ def object_schema(schema: Json | None) -> Json:
     schema = schema or {}
     properties, required = _members(schema, schema)
     root = {key: value for key, value in schema.items() if key not in (*_UNIONS, "required", "$ref")}
-    root |= {"type": "object", "properties": without_encryption_marks(properties)}
+    root |= {"type": "object", "properties": without_encrypted_flags(properties)}
     if required or schema.get("required") == []:
         root["required"] = required
     return root
 
 
-def without_encryption_marks(properties: Json) -> Json:
+def without_encrypted_flags(properties: Json) -> Json:
     """Return the properties without their `encrypted` keyword.
 
     Codex puts it on a sub-agent's task, and only OpenAI's own back end understands it.

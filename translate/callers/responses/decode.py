@@ -12,7 +12,7 @@ from translate.wire import responses as wire
 # Each JSON value costs about a hundred bytes once decoded, so a body of `{},{},...` would grow fiftyfold.
 # A real conversation with this many brackets and commas is beyond every model's context window.
 MAX_VALUES = 1_500_000
-_VALUE_MARKS = (b"{", b"[", b",")
+_VALUE_STARTS = (b"{", b"[", b",")
 
 _request = msgspec.json.Decoder(wire.Request)
 _with_any_items = msgspec.json.Decoder(wire.RequestWithAnyItems)
@@ -65,7 +65,7 @@ def _item(item: jsontext.Json) -> wire.Item:
 def _has_too_many_values(body: bytes | bytearray) -> bool:
     slices = (body[start : start + 65_536] for start in range(0, len(body), 65_536))
     # `replace` jumps from one match to the next, where `count` would look at every byte.
-    counts = (len(part) - len(part.replace(mark, b"")) for part in slices for mark in _VALUE_MARKS if mark in part)
+    counts = (len(part) - len(part.replace(mark, b"")) for part in slices for mark in _VALUE_STARTS if mark in part)
     return any(total > MAX_VALUES for total in accumulate(counts))
 
 

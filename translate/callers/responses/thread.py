@@ -31,13 +31,15 @@ def read_thread(headers: Mapping[str, str], body_metadata: object) -> Thread:
         metadata = _metadata.decode(text)
     except jsontext.UNREADABLE:
         metadata = _TurnMetadata()
-    window = headers.get("x-codex-window-id", "").rpartition(":")[2]
+    compaction_number = headers.get("x-codex-window-id", "").rpartition(":")[2]
     is_review = headers.get("x-openai-subagent") == "guardian"
     return Thread(
         id=header_safe(headers.get("thread-id") or metadata.thread_id),
         session_id=header_safe(headers.get("session-id")),
         kind=header_safe(metadata.request_kind, 32) or "turn",
         source=header_safe(metadata.thread_source, 32) or ("guardian_review" if is_review else "user"),
-        compaction_number=header_safe(window) if metadata.window_number is None else str(metadata.window_number),
+        compaction_number=header_safe(compaction_number)
+        if metadata.window_number is None
+        else str(metadata.window_number),
         turn_state=headers.get("x-codex-turn-state"),
     )

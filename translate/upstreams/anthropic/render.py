@@ -38,9 +38,9 @@ def render(turn: Turn, provider: AnthropicApi, access: Access) -> Exchange:
 
     max_tokens = _max_tokens(options, target)
     thinking = _thinking(target, options.effort, max_tokens)
-    choice, choice_in_words = _tool_choice(options, target, toolbox, thinking)
-    output_format, format_in_words = _output_format(options, target)
-    if tail := prompted.joined(choice_in_words, format_in_words) or _go_on(prompt):
+    choice, choice_prompt = _tool_choice(options, target, toolbox, thinking)
+    output_format, format_prompt = _output_format(options, target)
+    if tail := prompted.joined(choice_prompt, format_prompt) or _go_on(prompt):
         for messages in (prompt.messages, marked.messages):
             messages.append(wire.Message("user", [wire.Text(tail)]))
 
@@ -61,7 +61,7 @@ def render(turn: Turn, provider: AnthropicApi, access: Access) -> Exchange:
         body=jsontext.encode(_present(body)),
         reader=ApiReader(seal, request_hash),
         toolbox=toolbox,
-        prompted_json=format_in_words is not None,
+        prompted_json=format_prompt is not None,
     )
 
 

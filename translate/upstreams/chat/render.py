@@ -24,10 +24,10 @@ def render(turn: Turn, provider: ChatCompletions, access: Access) -> Exchange:
     seal = Seal(provider.route, provider.base_url, access.account)
     messages = render_messages(conversation, toolbox, seal, dialect)
 
-    choice, choice_in_words = _tool_choice(options, toolbox, dialect)
-    response_format, format_in_words = _response_format(options, dialect)
+    choice, choice_prompt = _tool_choice(options, toolbox, dialect)
+    response_format, format_prompt = _response_format(options, dialect)
     ends_in_input = messages and messages[-1].role in ("user", "tool")
-    if tail := prompted.joined(choice_in_words, format_in_words) or (None if ends_in_input else history.GO_ON):
+    if tail := prompted.joined(choice_prompt, format_prompt) or (None if ends_in_input else history.GO_ON):
         messages.append(wire.Message("user", tail))
 
     body = {
@@ -52,7 +52,7 @@ def render(turn: Turn, provider: ChatCompletions, access: Access) -> Exchange:
         body=jsontext.encode({key: value for key, value in body.items() if value is not None}),
         reader=ChatReader(seal, lambda: {item.call_id for item in conversation.items if isinstance(item, Call)}),
         toolbox=toolbox,
-        prompted_json=format_in_words is not None,
+        prompted_json=format_prompt is not None,
     )
 
 

@@ -104,8 +104,8 @@ def of_turn(error: Assistant | None, result: TurnResult, rejection: LimitInfo | 
 
 
 def _limit_reached(info: LimitInfo, local: InLocalTime) -> Failure:
-    window = plan_limits.window_name(info.rate_limit_type)
-    sentences = [f"The Claude plan's {window or 'usage'} limit is reached."]
+    period = plan_limits.period_name(info.rate_limit_type)
+    sentences = [f"The Claude plan's {period or 'usage'} limit is reached."]
     if resets_at := plan_limits.reset_of(info):
         reset = datetime.fromtimestamp(resets_at, UTC)
         sentences.append(f"It resets on {local(reset):%a %d %b at %H:%M %Z} ({reset:%d %b %H:%M} UTC).")

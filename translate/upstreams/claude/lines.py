@@ -19,20 +19,20 @@ class Stream(Struct, tag="stream_event", gc=False):
     event: StreamEvent
 
 
-class Window(Struct, rename="camel"):
+class LimitPeriod(Struct, rename="camel"):
     """How much of one limit period is used, and when it resets."""
 
     utilization: float | None = None
     resets_at: float | None = None
 
 
-class LimitInfo(Window, rename="camel"):
+class LimitInfo(LimitPeriod, rename="camel"):
     """The CLI's report on the plan's limits."""
 
     status: str | None = None
     rate_limit_type: str | None = None
     is_using_overage: bool = False
-    unified_windows: dict[str, Window | None] | None = None
+    unified_windows: dict[str, LimitPeriod | None] | None = None
 
 
 class ErrorFacts(Struct):

@@ -1,7 +1,7 @@
 """The plan's five-hour and weekly limit periods, as the CLI reports them."""
 
 from translate.core.limits import FIVE_HOURS, WEEK, Limit
-from translate.upstreams.claude.lines import LimitInfo, Window
+from translate.upstreams.claude.lines import LimitInfo, LimitPeriod
 
 _MINUTES = {"five_hour": FIVE_HOURS, "seven_day": WEEK}
 _NAMES: dict[str | None, str] = {
@@ -15,11 +15,11 @@ _LATEST_RESET = 1e11
 
 def limits_in(info: LimitInfo) -> list[Limit]:
     used = 1 if info.utilization is None and info.status == "rejected" else info.utilization
-    windows = {info.rate_limit_type or "": Window(used, info.resets_at), **(info.unified_windows or {})}
+    periods = {info.rate_limit_type or "": LimitPeriod(used, info.resets_at), **(info.unified_windows or {})}
     return [
-        Limit(minutes, round(window.utilization * 100, 1), reset_of(window))
+        Limit(minutes, round(period.utilization * 100, 1), reset_of(period))
         for name, minutes in _MINUTES.items()
-        if (window := windows.get(name)) and window.utilization is not None
+        if (period := periods.get(name)) and period.utilization is not None
     ]
 
 
@@ -31,9 +31,9 @@ def is_rejection(info: LimitInfo) -> bool:
     return info.status == "rejected" and not info.is_using_overage and bool(info.rate_limit_type or info.resets_at)
 
 
-def window_name(kind: str | None) -> str | None:
+def period_name(kind: str | None) -> str | None:
     return _NAMES.get(kind)
 
 
-def reset_of(window: Window) -> int | None:
-    return int(window.resets_at) if window.resets_at and 0 < window.resets_at < _LATEST_RESET else None
+def reset_of(period: LimitPeriod) -> int | None:
+    return int(period.resets_at) if period.resets_at and 0 < period.resets_at < _LATEST_RESET else None

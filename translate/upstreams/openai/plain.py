@@ -30,8 +30,8 @@ def prompt(turn: Turn, toolbox: Toolbox, renderer: InputRenderer) -> Json:
     rendered = renderer.render(items)
     # A last message of the assistant's would be taken for the start of the answer, and sent back with it.
     ends_in_input = rendered and rendered[-1].get("role") != "assistant"
-    choice_in_words = prompted.tool_choice(options.tool_choice, toolbox) if options.tool_choice.only else None
-    if tail := choice_in_words or (None if ends_in_input else history.GO_ON):
+    choice_prompt = prompted.tool_choice(options.tool_choice, toolbox) if options.tool_choice.only else None
+    if tail := choice_prompt or (None if ends_in_input else history.GO_ON):
         rendered.append(user_message(tail))
     fields = {"instructions": prompted.joined(*system) or None, "input": rendered}
     if options.output_format and turn.target.info.dialect == "llamacpp":

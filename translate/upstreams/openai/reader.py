@@ -159,12 +159,12 @@ class ResponsesReader:
             self._failed = True
             return ()
         unannounced = [event for item in (response.output or [])[self._items_done :] for event in self._item_done(item)]
-        if self._cut_an_item or self._hit_the_limit_unsaid(response):
+        if self._cut_an_item or self._was_cut_silently(response):
             raise failures.truncated()
         tier = "default" if response.service_tier in (None, "auto") else str(response.service_tier)
         return [*unannounced, self.usage, Finished(tier, response.end_turn)]
 
-    def _hit_the_limit_unsaid(self, response: _Response) -> bool:
+    def _was_cut_silently(self, response: _Response) -> bool:
         """Return whether the output limit cut an answer that is reported as whole.
 
         llama.cpp has no way to say `incomplete`, and reports a cut answer as completed.
