@@ -1,6 +1,6 @@
 """Golden cases: folders under fixtures/ that hold their inputs and their expected outputs side by side.
 
-@each_case("login/refresh")
+@each_case("upstreams/login/refresh")
 def test_refresh(case, snapshot):
     case.expect(snapshot, {"outcome.json": judge(case.json("case.json"))})
 """
@@ -13,6 +13,8 @@ import msgspec
 import pytest
 from syrupy.data import SnapshotCollections
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
+
+from translate.core.failures import UserError
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 EXPECTED = "expected-"
@@ -68,6 +70,22 @@ def each_case(*areas, where=lambda case: True):
     innermost = sorted(set(folders) - {folder.parent for folder in folders})
     cases = [case for case in map(Case, innermost) if where(case)]
     return pytest.mark.parametrize("case", cases, ids=[case.name for case in cases])
+
+
+def golden(area):
+    """Make a test of a function from a case to its outputs. A mistake of the user's is an output too."""
+
+    def decorate(outputs_of):
+        def test(case, snapshot):
+            try:
+                outputs = outputs_of(case)
+            except UserError as error:
+                outputs = {"error.txt": str(error)}
+            case.expect(snapshot, outputs)
+
+        return each_case(area)(test)
+
+    return decorate
 
 
 def one_line(value):

@@ -7,6 +7,7 @@ import msgspec
 from translate.core import jsontext
 from translate.core.config import KeyedProvider
 from translate.core.models import Listing, Models
+from translate.records.accounting import Record
 from translate.settings.config_file import parse_config
 from translate.stages.route import ModelIndex, source_of
 from translate.upstreams.credentials import Access
@@ -34,3 +35,7 @@ def request_of(case):
 def access_to(provider):
     is_open = isinstance(provider, KeyedProvider) and not (provider.api_key_env or provider.api_key_file)
     return Access() if is_open else Access("the-token", "the-account")
+
+
+def records_of(case):
+    return msgspec.convert(case.json("ledger.json", []), list[Record])

@@ -1,4 +1,7 @@
-"""What the service and the model can do wrong, met by the real CLI. fixtures/copilot/errors has the variants."""
+"""What the service and the model can do wrong, met by the real CLI.
+
+fixtures/upstreams/copilot/errors has the variants.
+"""
 
 import pytest
 

@@ -1,6 +1,6 @@
 """Faults that the real CLI cannot be made to show, so a relay falsifies its output.
 
-Each kind is here once. fixtures/copilot/breaches has the variants.
+Each kind is here once. fixtures/upstreams/copilot/breaches has the variants.
 """
 
 import json

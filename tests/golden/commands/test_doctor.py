@@ -1,0 +1,44 @@
+"""What `gateway doctor` finds."""
+
+from tests.golden.cases import golden
+from tests.golden.commands.test_commands import PROVIDER
+from tests.golden.inputs import index_of, records_of
+from translate.commands import codex_setup, doctor
+from translate.core.config import DEFAULT_PORT
+from translate.records.status import Status, provider_statuses
+
+
+@golden("commands/doctor")
+def test_doctor(case):
+    """A case's facts replace those of a healthy installation, and only the findings that differ are shown."""
+    healthy = case.parent.json("facts.json")
+    usual = findings(case.parent, healthy) if case.owns("facts.json", "gateway.toml", "ledger.json") else []
+    found = findings(case, healthy | case.json("facts.json"))
+    lines = [
+        f"{one.level:9}{one.topic:13}{one.text}" + (f"\n{'':22}{one.fix}" if one.fix else "")
+        for one in found
+        if one not in usual
+    ]
+    return {"findings.txt": "\n".join(lines) or "Nothing differs."}
+
+
+def findings(case, facts):
+    index, shell = index_of(case), facts["environment"]
+    modes = ({path: int(mode, 8) for path, mode in facts[kind].items()} for kind in ("secret files", "trusted files"))
+    status = facts["server"] and Status(
+        **dict.fromkeys(Status.__struct_fields__)
+        | {"version": facts["server"]["version"]}
+        | {"providers": provider_statuses(index, facts["server"]["problems"], ())}
+    )
+    return [
+        *doctor.configuration(index, "gateway.toml"),
+        *doctor.file_modes(*modes),
+        *doctor.server(status, DEFAULT_PORT, "1.0.0", is_expected=codex_setup.uses_gateway(facts["codex settings"])),
+        *doctor.providers(provider_statuses(index, facts["problems"], facts["guessed"]), status),
+        *doctor.service_keys(index, shell),
+        *(doctor.cli_version(name, found) for name, found in facts["versions"].items()),
+        doctor.catalog(list(index.listed), [name for name in index.listed if facts["codex accepts"]]),
+        *doctor.codex_config(facts["codex settings"], PROVIDER, index, shell),
+        *doctor.windows(index),
+        *doctor.recent_failures(records_of(case)),
+    ]
