@@ -13,16 +13,23 @@ _USUAL_HEADERS = {"content-type", "content-length", "cache-control", "x-models-e
 _SEALED = re.compile(r"(gw1\.[a-z-]+\.[0-9a-f]+\.)([\w=-]+)")
 
 
-def transcript(trip):
-    (status, headers), lines = trip.output.head, []
-    head = [f"{name}: {value}" for name, value in headers.items() if name not in _USUAL_HEADERS]
+def transcript(trip, *, is_full=False):
+    """Unless it is full, the transcript leaves out what is the same in every answer."""
+    status, headers = trip.output.head
+    head = [f"{name}: {value}" for name, value in headers.items() if is_full or name not in _USUAL_HEADERS]
     if trip.is_stream:
         events = trip.events()
-        lines = [_line(event, events[0]["response"]) for event in events]
+        lines = [_full_line(event) if is_full else _line(event, events[0]["response"]) for event in events]
     else:
         head = head if status == 200 else [f"HTTP {status}", *head, ""]
-        lines = [pretty(json.loads(trip.output.data))]
+        body = json.loads(trip.output.data)
+        lines = [pretty(body if is_full else _with_short_usage(body))]
     return "\n".join([*head, _SEALED.sub(_unsealed, "\n".join(lines))]) + _for_the_ledger(trip.record)
+
+
+def _full_line(event):
+    fields = {key: value for key, value in event.items() if key != "type"}
+    return f"{event['type']} {pretty(fields) if 'response' in event else one_line(fields)}"
 
 
 def _line(event, first_response):
@@ -30,8 +37,20 @@ def _line(event, first_response):
     fields = event
     if "response" in event:
         fields = {key: value for key, value in event["response"].items() if (key, value) not in first_response.items()}
-    shown = {key: value for key, value in fields.items() if key not in _CHECKED}
+    shown = {key: value for key, value in _with_short_usage(fields).items() if key not in _CHECKED}
     return f"{event['type']} {one_line(shown)}" if shown else event["type"]
+
+
+def _with_short_usage(response):
+    """Put the counts side by side, without those that are zero, and without a total that is the plain sum."""
+    if not (usage := response.get("usage")):
+        return response
+    counts = {}
+    for name, value in usage.items():
+        counts |= value if isinstance(value, dict) else {name: value}
+    if counts["total_tokens"] == counts["input_tokens"] + counts["output_tokens"]:
+        del counts["total_tokens"]
+    return response | {"usage": {name: count for name, count in counts.items() if count != 0}}
 
 
 def _unsealed(match):

@@ -35,6 +35,11 @@ class Case:
     def parent(self):
         return Case(self.folder.parent)
 
+    @property
+    def is_full(self):
+        """Whether the case shows its outputs whole. Other cases leave out what a full case already holds."""
+        return self.folder.name == "full"
+
     def owns(self, *names):
         return any((self.folder / name).exists() for name in names)
 
@@ -62,6 +67,12 @@ class Case:
         for stale in set(self.folder.glob(f"{EXPECTED}*")) - set(files):
             assert snapshot.update_snapshots, f"the case no longer gives {stale.name}; run tools/regenerate"
             stale.unlink()
+
+
+def full_case(area):
+    folder = FIXTURES / area / "full"
+    assert folder.is_dir(), f"{area} has no full case"
+    return Case(folder)
 
 
 def each_case(*areas, where=lambda case: True):

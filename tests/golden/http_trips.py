@@ -1,26 +1,37 @@
 """Runs a case on an HTTP route, from its request to the upstream and back. fixtures/README.md describes the files."""
 
+import functools
 import json
 
 from tests.golden import caller
+from tests.golden.cases import full_case
+from tests.golden.differences import changed_keys
 from tests.golden.inputs import access_to, index_of, request_of
 from tests.harness.trip import Trip, in_chunks
 from translate.core import jsontext
 from translate.wire.http import HttpResponse
 
+# Where each route has its full case.
+FULL_CASES = {
+    "anthropic-api": "upstreams/anthropic",
+    "chat-completions": "upstreams/chat",
+    "responses-api": "upstreams/openai/api",
+    "codex-subscription": "upstreams/openai/plan",
+}
+
 
 def outputs_of(case):
     index, (headers, body), answer = index_of(case), request_of(case), answer_of(case)
     trip, exchange = travel(index, headers, body, answer)
-    outputs = {}
+    outputs = {"baseline.json": baseline(trip.record.route)} if case.owns("baseline.json") else {}
     if exchange and (answer is None or case.owns("request.json", "gateway.toml")):
-        outputs["upstream.json"] = sent(exchange)
+        outputs["upstream.json"] = shown(case, trip, exchange)
     if trip.translation.ended:
-        outputs["caller.txt"] = caller.transcript(trip)
+        outputs["caller.txt"] = caller.transcript(trip, is_full=case.is_full)
         assert travel(index, headers, body, answer, chunk_size=1)[0].output == trip.output
     if case.owns("next.json"):
         later, exchange = travel(index, headers, next_request(body, trip, case.json("next.json")), None)
-        outputs["next-upstream.json"] = sent(exchange) if exchange else caller.transcript(later)
+        outputs["next-upstream.json"] = shown(case, later, exchange) if exchange else caller.transcript(later)
     return outputs
 
 
@@ -39,6 +50,17 @@ def travel(index, headers, body, answer, chunk_size=1 << 20):
     if answer:
         trip.answer_http(in_chunks(answer.body, chunk_size), answer.status, answer.headers)
     return trip, exchange
+
+
+def shown(case, trip, exchange):
+    return sent(exchange) if case.is_full else changed_keys(sent(exchange), baseline(trip.record.route), depth=2)
+
+
+@functools.cache
+def baseline(route):
+    """Return what goes upstream for the plainest request, the `baseline.json` of the route's full case."""
+    case = full_case(FULL_CASES[route])
+    return sent(travel(index_of(case), {}, case.bytes("baseline.json"), None)[1])
 
 
 def sent(exchange):

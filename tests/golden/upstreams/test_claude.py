@@ -5,7 +5,8 @@ import shlex
 from datetime import timedelta, timezone
 
 from tests.golden import caller
-from tests.golden.cases import each_case, one_line
+from tests.golden.cases import each_case, full_case, one_line
+from tests.golden.differences import changed_keys, changed_lines
 from tests.golden.turns import changed, trip_of
 from tests.harness.trip import in_chunks, messages_in
 from translate.core.conversation import Result
@@ -22,12 +23,8 @@ HOST_ZONE = timezone(timedelta(hours=9), "JST")
 @each_case("upstreams/claude/launch")
 def test_command_line_and_environment(case, snapshot):
     def start():
-        request, environ = session_request(case), case.json("environ.json")
-        variables = launch.environment(environ, request.provider, request)
-        if not case.owns("environ.json"):
-            variables = dict(sorted(variables.items() - launch.environment(environ, request.provider).items()))
-        command = shlex.join(launch.arguments(request, "FILE")).replace(" --", "\n--")
-        return "\n".join([command, "", *(f"{name}={value}" for name, value in variables.items())])
+        command, baseline = launch_of(case), launch_of(full_case("upstreams/claude/launch"))
+        return "\n".join(command if case.is_full else changed_lines(command, baseline))
 
     case.expect(snapshot, {"launch.txt": outcome_of(start)})
 
@@ -35,9 +32,8 @@ def test_command_line_and_environment(case, snapshot):
 @each_case("upstreams/claude/prompt")
 def test_what_the_model_reads(case, snapshot):
     request = session_request(case)
-    described = launch.describe(request)
-    system = described["system prompt"].replace(render_blocks.guidance(request.provider.sessions.replay_format), "…")
-    outputs = {"seed.json": {"system prompt": system, "line": json.loads(lines.user(described["message"], "ID"))}}
+    first, baseline = seed_of(request), seed_of(session_request(full_case("upstreams/claude/prompt")))
+    outputs = {"seed.json": first if case.is_full else changed_keys(first, baseline, depth=3)}
     if case.owns("next.json"):
         later = session_request(case, case.json("next.json"))
         delivered = later.items[len(request.items) : len(request.items) + 1]
@@ -85,6 +81,20 @@ def test_tool_server(case, snapshot):
     case.expect(snapshot, {"answers.json": transcript})
 
 
+def launch_of(case):
+    """Return the arguments and the variables, one a line."""
+    request = session_request(case)
+    variables = launch.environment(case.json("environ.json"), request.provider, request)
+    command = shlex.join(launch.arguments(request, "FILE")).replace(" --", "\n--")
+    return [*command.splitlines(), "", *(f"{name}={value}" for name, value in variables.items())]
+
+
+def seed_of(request):
+    described = launch.describe(request)
+    system = described["system prompt"].replace(render_blocks.guidance(request.provider.sessions.replay_format), "…")
+    return {"system prompt": system, "line": json.loads(lines.user(described["message"], "ID"))}
+
+
 def request_of(case):
     return changed(case.json("request.json"), case.json("changes.json", {}))
 
@@ -123,4 +133,4 @@ def read_turn(case, output, chunk_size):
     if case.folder.parent.name == "limits":
         reports = [line.rate_limit_info for line in lines_in(output) if isinstance(line, lines.RateLimit)]
         notes += [f"Limits: {one_line(plan_limits.limits_in(report))}" for report in reports]
-    return "\n".join([caller.transcript(trip), "", *notes])
+    return "\n".join([caller.transcript(trip, is_full=case.is_full), "", *notes])

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from tests.golden import caller
-from tests.golden.cases import each_case
+from tests.golden.cases import each_case, full_case
+from tests.golden.differences import changed_keys
 from tests.golden.http_trips import next_request
 from tests.golden.inputs import index_of, request_of
 from tests.harness.trip import Trip, in_chunks, messages_in
@@ -25,7 +26,13 @@ AT_ONCE = 1 << 20
 @each_case("upstreams/copilot/requests")
 def test_new_session(case, snapshot):
     trip = CopilotTrip(case, *request_of(case))
-    case.expect(snapshot, {"cli.json": opening(trip.request)} if trip.request else {"caller.txt": trip.transcript()})
+    if trip.request:
+        full = full_case("upstreams/copilot/requests")
+        session, baseline = opening(trip.request), opening(CopilotTrip(full, *request_of(full)).request)
+        outputs = {"cli.json": session if case.is_full else changed_keys(session, baseline, depth=2)}
+    else:
+        outputs = {"caller.txt": trip.transcript()}
+    case.expect(snapshot, outputs)
 
 
 @each_case(
@@ -117,10 +124,11 @@ def shown(delivery):
 class CopilotTrip(Trip):
     def __init__(self, case, headers, body):
         super().__init__(index_of(case), jsontext.encode(json.loads(body) | {"stream": True}), headers)
+        self.is_full = case.is_full
         self.request, self.reader, self.notes = self.render_session(), None, ""
 
     def transcript(self):
-        return caller.transcript(self) + self.notes
+        return caller.transcript(self, is_full=self.is_full) + self.notes
 
 
 def answered(case, chunk_size=AT_ONCE):

@@ -22,6 +22,5 @@ def test_listing(case, snapshot):
     except StopIteration as stop:
         outcome = {"models": stop.value}
     except Failure as failure:
-        is_unreadable = "not a list of models" in failure.message
-        outcome = {"failure": "unreadable" if is_unreadable else f"{failure.code}: {failure.message}"}
+        outcome = {"failure": f"{failure.code}: {failure.message}"}
     case.expect(snapshot, {"models.json": {"asked": asked, **outcome}})
