@@ -10,7 +10,25 @@ DEFAULT_PORT = 8642
 Positive = Annotated[int, Meta(gt=0)]
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
 Name = Annotated[str, Meta(min_length=1)]
-DialectName = Literal["vllm", "llamacpp", "ollama", "lmstudio", "deepseek", "openrouter", "gemini"]
+LocalDialectName = Literal["vllm", "llamacpp", "ollama", "lmstudio", "sglang"]
+DialectName = Literal[
+    LocalDialectName,
+    "deepseek",
+    "openrouter",
+    "gemini",
+    "vercel",
+    "moonshot",
+    "zai",
+    "qwen",
+    "mistral",
+    "groq",
+    "cerebras",
+    "together",
+    "fireworks",
+    "deepinfra",
+    "huggingface",
+    "nvidia",
+]
 SessionMode = Literal["live", "oneshot", "replay"]
 
 
@@ -34,6 +52,7 @@ class ModelMetadata(Table, frozen=True, kw_only=True):
     reasoning_efforts: tuple[Name, ...] | None = None
     default_reasoning_effort: Name | None = None
     service_tiers: tuple[Name, ...] | None = None
+    supports_tools: bool | None = None
 
 
 class ClaudeSessions(Table, frozen=True, kw_only=True):

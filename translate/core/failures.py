@@ -72,6 +72,7 @@ class Failure(Exception):
         self.retry_after = retry_after
         self.upstream_code = upstream_code  # It comes from a fixed list.
         self.plain_http = plain_http  # Asks for an HTTP error even when the caller streams.
+        self.provider_words = ""  # For the caller alone, and only if the cause is unknown. They may hold a secret.
 
     def with_upstream_code(self, upstream_code: str | None) -> "Failure":
         self.upstream_code = upstream_code

@@ -18,12 +18,12 @@ HOUR_MARKER = {"type": "ephemeral", "ttl": "1h"}
 LOOK_BACK_POSITIONS = 20  # A block is one position, and so is a run of calls or of results.
 
 
-def place_breakpoints(prompt: Prompt) -> Prompt:
+def place_breakpoints(prompt: Prompt, marker: Json = MARKER) -> Prompt:
     """Mark the last tool, the last system block and the tails of the last two messages, for the Anthropic API."""
     messages = list(prompt.messages)
     for index in {_older_marked(messages), len(messages) - 1} if messages else ():
-        messages[index] = Message(messages[index].role, _mark_tail(messages[index].content))
-    return Prompt(_mark_tail(prompt.tools), _mark_tail(prompt.system), messages)
+        messages[index] = Message(messages[index].role, _mark_tail(messages[index].content, marker))
+    return Prompt(_mark_tail(prompt.tools, marker), _mark_tail(prompt.system, marker), messages)
 
 
 def openrouter_marker(model: str) -> Json | None:
@@ -58,7 +58,7 @@ def _older_marked(messages: list[Message]) -> int:
     return second_last if positions < LOOK_BACK_POSITIONS else previous_end
 
 
-def _mark_tail(blocks: Sequence[T], marker: Json = MARKER) -> list[T]:
+def _mark_tail(blocks: Sequence[T], marker: Json) -> list[T]:
     marked = list(blocks)
     for index in reversed(range(len(marked))):
         if isinstance(block := marked[index], Markable):  # Thinking cannot carry a marker.

@@ -8,7 +8,7 @@ from translate.core.config import CliProvider, Config, Provider
 from translate.core.failures import Code, Failure, quoted
 from translate.core.models import Listing, Models
 from translate.core.turn import Target
-from translate.profiles.routes import spec_of
+from translate.profiles.known_models import assumed_model
 
 
 class ModelIndex:
@@ -61,7 +61,7 @@ class ModelIndex:
 
     def _target(self, provider_id: str, model: str) -> Target:
         provider = self.config.providers[provider_id]
-        info = spec_of(provider).assumed_model(model)
+        info = assumed_model(provider, model)
         for layer in (self.discovered.get(provider_id, {}).get(model), provider.model_metadata.get(model)):
             info = info if layer is None else info.overlaid(layer)
         return Target(provider_id, provider, model, info)

@@ -65,9 +65,10 @@ class ChatReader:
     `earlier_ids` returns the call ids in the history, which some servers hand out again.
     """
 
-    def __init__(self, seal: Seal, earlier_ids: Callable[[], set[str]]) -> None:
+    def __init__(self, seal: Seal, earlier_ids: Callable[[], set[str]], made_for: Callable[[], str | None]) -> None:
         self.usage = Usage()
         self._seal = seal
+        self._made_for = made_for
         self._earlier_ids = earlier_ids
         self._assembler = CallAssembler()
         self._finish_reason: str | None = None
@@ -147,7 +148,8 @@ class ChatReader:
         if not (text or details or signatures):
             return []
         field = self._reasoning_field if text else None
-        return [ReasoningEnd(self._seal.wrap(State(field, text if field else "", details, signatures)))]
+        state = State(field, text if field else "", details, signatures, made_for=self._made_for() if details else None)
+        return [ReasoningEnd(self._seal.wrap(state))]
 
     def _calls(self) -> tuple[list[CallMade], dict[str, str]]:
         calls, signatures = [], {}

@@ -50,7 +50,9 @@ def render(turn: Turn, provider: ChatCompletions, access: Access) -> Exchange:
         url=f"{provider.base_url}/chat/completions",
         headers=access.bearer | session,
         body=jsontext.encode({key: value for key, value in body.items() if value is not None}),
-        reader=ChatReader(seal, lambda: {item.call_id for item in conversation.items if isinstance(item, Call)}),
+        reader=ChatReader(
+            seal, lambda: {item.call_id for item in conversation.items if isinstance(item, Call)}, lambda: None
+        ),
         toolbox=toolbox,
         prompted_json=format_prompt is not None,
     )

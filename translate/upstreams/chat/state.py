@@ -8,7 +8,8 @@ from msgspec import Struct
 
 from translate.core.jsontext import Json
 
-ReasoningField = Literal["reasoning", "reasoning_content"]
+ReasoningField = Literal["reasoning", "reasoning_content", "think_tags", "thought_tags", "content_part"]
+"""Where reasoning came: in a field of that name, between tags at the start of the content, or as a part of it."""
 
 _TEXT_FIELD_OF_DETAIL = {"reasoning.text": "text", "reasoning.summary": "summary"}
 
@@ -20,6 +21,8 @@ class State(Struct, frozen=True, omit_defaults=True):
     text: str = ""
     details: list[Json] = []
     signatures: dict[str, str] = {}  # Gemini's signatures, by call id.
+    part_signature: str | None = None  # The signature of a `content_part`.
+    made_for: str | None = None  # A hash of the request that `details` are valid for. Older chats have none.
 
 
 state_decoder = msgspec.json.Decoder(State)
