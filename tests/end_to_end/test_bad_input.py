@@ -1,11 +1,14 @@
-"""Bad input gets an error that names the cause, costs no upstream call, and leaves the server serving."""
+"""Bad input gets an error that names the cause, costs no upstream call, and leaves the server serving.
+
+fixtures/callers/responses and fixtures/stages/validate have the variants.
+"""
 
 import json
 
 import pytest
 
 from tests.harness.client import refusal
-from tests.harness.items import WEATHER, image, png, user
+from tests.harness.items import image, png, user
 from tests.harness.providers import CHAT_MODEL, CLAUDE_MODEL
 
 NESTED = b"[" * 100_000 + b"]" * 100_000
@@ -15,37 +18,20 @@ START = b'{"stream": true, "model": "%s", ' % CLAUDE_MODEL.encode()
 UNREADABLE = {
     "empty": (b"", "JSON"),
     "broken JSON": (START + b'"input": "Hel', "JSON"),
-    "not UTF-8": (START + b'"input": "\xff\xfe"}', "JSON"),
-    "not an object": (b"[1, 2]", "object"),
     "deep input": (START + b'"input": %s}' % NESTED, "nest"),
     "deep unknown field": (START + b'"input": "Hi", "extra": %s}' % NESTED, "nest"),
 }
 BAD_FIELDS = {
     "model is a number": ({"model": 7}, "model"),
     "input is a number": ({"input": 7}, "input"),
-    "item is a number": ({"input": [7]}, "input"),
     "content is a number": ({"input": [{"role": "user", "content": 7}]}, "content"),
-    "unknown role": ({"input": [{"role": "pirate", "content": "Hi"}]}, "role"),
     "tools is a string": ({"tools": "all"}, "tools"),
-    "tool has no name": ({"tools": [{"type": "function"}]}, "name"),
     "stream is a string": ({"stream": "yes"}, "stream"),
     "effort is a number": ({"reasoning": {"effort": 7}}, "effort"),
-    "choice of an undeclared tool": (
-        {"tools": [WEATHER], "tool_choice": {"type": "function", "name": "launch"}},
-        "tool_choice",
-    ),
-    "hosted tool": ({"tools": [{"type": "code_interpreter"}]}, "code_interpreter"),
-    "unknown tool type": ({"tools": [{"type": "teleport"}]}, "teleport"),
-    "stored response": ({"previous_response_id": "resp_1"}, "previous_response_id"),
-    "remote compaction": ({"input": [user("Hi"), {"type": "compaction_trigger"}]}, "compaction_trigger"),
 }
 BAD_ITEMS = {
     "unknown item type": (lambda: {"type": "hologram"}, "hologram"),
-    "audio": (lambda: user({"type": "input_audio", "audio_url": "data:audio/wav;base64,AAAA"}), "audio"),
-    "not base64": (lambda: user({"type": "input_image", "image_url": "data:image/png;base64,@@@@"}), "base64"),
-    "not an image": (lambda: user(image(b"plain text, not a picture")), "PNG"),
     "oversized image": (lambda: user(image(png() + bytes(7 * 1024 * 1024))), "8 MiB"),
-    "file id": (lambda: user({"type": "input_image", "file_id": "file_1"}), "file"),
 }
 
 

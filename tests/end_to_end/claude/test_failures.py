@@ -1,4 +1,7 @@
-"""What the caller is told when the service behind the CLI fails."""
+"""What the caller is told when the service behind the CLI fails.
+
+fixtures/upstreams/claude/lines has the variants, as the real CLI printed them.
+"""
 
 import time
 from datetime import UTC, datetime, timedelta
@@ -14,25 +17,13 @@ BILLING = (
     "Claude billing or extra-usage credits are unavailable. "
     "Check your Claude billing settings and payment method, then retry."
 )
-OUT_OF_EXTRA_USAGE = "You're out of extra usage."
 
 FINAL = {
     "prompt too long": (Fail(Trouble.OVERFLOW, SECRET), "context_length_exceeded"),
-    "body too large": (Fail(Trouble.TOO_LARGE, SECRET), "context_length_exceeded"),
-    "another 400": (Fail(Trouble.REJECTED, SECRET), "upstream_rejected"),
-    "unknown model": (Fail(Trouble.UNKNOWN_MODEL, SECRET), "model_not_found"),
     "refused login": (Fail(Trouble.BAD_KEY, SECRET), "login_required"),
-    "revoked login": (api_error(403, "permission_error", f"OAuth token has been revoked {SECRET}"), "login_required"),
-}
-UNPAID = {
-    "low balance": Fail(Trouble.NO_CREDIT, SECRET),
-    "payment required": api_error(402, "billing_error", SECRET),
-    "no extra usage": api_error(400, "invalid_request_error", f"{OUT_OF_EXTRA_USAGE} {SECRET}"),
-    "long context": api_error(429, "rate_limit_error", f"Extra usage is required for long context requests. {SECRET}"),
 }
 RETRYABLE = {
     "throttle": (Fail(Trouble.THROTTLE, SECRET), "rate_limit_exceeded"),
-    "server error": (api_error(500, "api_error", SECRET), "upstream_unavailable"),
     "overloaded": (Fail(Trouble.OUTAGE, SECRET), "upstream_unavailable"),
     "lost connection": (Reply(Cut()), "upstream_disconnected"),
     "stream that ends at once": (Reply(Cut(tidy=True)), "upstream_disconnected"),
@@ -58,9 +49,8 @@ def test_a_refusal_is_final(site, answer, code):
     assert_final(fail_with(site, answer), code)
 
 
-@pytest.mark.parametrize("answer", UNPAID.values(), ids=UNPAID)
-def test_missing_credits_are_final_and_point_to_the_billing_settings(site, answer):
-    stream = fail_with(site, answer)
+def test_missing_credits_are_final_and_point_to_the_billing_settings(site):
+    stream = fail_with(site, Fail(Trouble.NO_CREDIT, SECRET))
 
     assert_final(stream, "insufficient_quota")
     assert stream.error["message"] == BILLING
@@ -98,14 +88,13 @@ def test_the_cli_may_not_resume_a_stream_that_was_cut_after_text(site, plan):
     assert "the rest" not in str(stream.events)
 
 
-@pytest.mark.parametrize(("window", "name"), [("five_hour", "five-hour"), ("seven_day", "weekly")])
-def test_a_spent_window_is_final_and_gives_the_reset_in_local_time_and_utc(site, window, name):
+def test_a_spent_window_is_final_and_gives_the_reset_in_local_time_and_utc(site):
     reset = (datetime.now(UTC) + timedelta(days=1)).replace(hour=3, minute=20)
 
-    stream = fail_with(site, limit_reached(window, int(reset.timestamp()), SECRET))
+    stream = fail_with(site, limit_reached("five_hour", int(reset.timestamp()), SECRET))
 
     assert_final(stream, "usage_limit_reached")
-    for fact in (name, "03:20 UTC", "12:20"):
+    for fact in ("five-hour", "03:20 UTC", "12:20"):
         assert fact in stream.error["message"]
 
 

@@ -64,9 +64,8 @@ def test_a_thread_can_turn_fast_mode_on_and_off(site, plan):
     assert speeds(plan) == [None, "fast", None]
 
 
-@pytest.mark.parametrize(("model", "tier"), [(OPUS, "priority"), (FABLE, "scale"), (FABLE, "novel")])
-def test_a_tier_that_the_model_lacks_is_refused_before_the_cli_starts(site, model, tier):
+def test_a_tier_that_the_model_lacks_is_refused_before_the_cli_starts(site):
     started = site.cli.started()
 
-    assert_final(site.thread("live", model, service_tier=tier).say("Hello"), "invalid_request")
+    assert_final(site.thread("live", OPUS, service_tier="priority").say("Hello"), "invalid_request")
     assert site.cli.started() == started

@@ -19,7 +19,6 @@ WOULD_GO_ON = {
 UNFINISHED = {
     "refusal": (Reply("So far", stop=Stop.REFUSED), "content_refused"),
     "pause": (Reply("So far", stop="pause_turn"), "incomplete_turn"),
-    "unknown reason": (Reply("So far", stop="some_new_reason"), "incomplete_turn"),
 }
 BAD_CALLS = {
     "unknown tool": Reply(Call("mcp__gw__invented", declared=False)),

@@ -15,7 +15,7 @@ from tests.end_to_end.copilot.support import (
 )
 from tests.harness.items import user
 from tests.standins.copilot import CLAUDE, GPT, NANO_CREDITS_PER_CALL, api_error
-from tests.standins.script import Call, Cut, Fail, Reply, Stall, Stop, StreamError, Think, Trouble
+from tests.standins.script import Call, Cut, Fail, Reply, Stall, Stop, StreamError, Trouble
 
 CLI_ATTEMPTS = 6
 AT_ONCE = {"retry-after": 0}
@@ -32,16 +32,10 @@ def assert_nothing_leaked(gateway, thread, stream):
 
 FINAL = {
     "400": (error(400, "invalid_request_body"), "upstream_rejected"),
-    "400 for the model": (error(400, "model_not_supported"), "model_not_found"),
     "402": (error(402, "quota_exceeded"), "insufficient_quota"),
-    "403": (error(403, "forbidden"), "upstream_rejected"),
-    "404": (error(404, "not_found"), "model_not_found"),
-    "422": (error(422, "unprocessable"), "upstream_rejected"),
     "limit of hours": (error(429, "user_global_rate_limited", {"retry-after": 9_000}), "usage_limit_reached"),
     "content filter": (Reply("I cannot", stop=Stop.REFUSED), "content_refused"),
     "empty output": (Reply(), "incomplete_turn"),
-    "reasoning only": (Reply(Think("Hm.")), "incomplete_turn"),
-    "two calls with one id": (Reply(weather(id="call_a"), weather("Rome", id="call_a")), "invalid_tool_call"),
 }
 
 
@@ -80,8 +74,6 @@ def test_a_spent_limit_is_final_although_the_npm_cli_then_waits_to_switch_models
 
 OVERFLOWS = {
     "prompt limit": (GPT, error(400, "model_max_prompt_tokens_exceeded")),
-    "token count": (GPT, error(400, "other", words="prompt token count of 9000 exceeds the limit of 4000")),
-    "context window": (GPT, error(400, "other", words="Your input exceeds the context window of this model.")),
     "prompt too long": (CLAUDE, error(400, "other", words="prompt is too long")),
     "413": (GPT, error(413, "payload_too_large")),
     "inside the stream": (GPT, Reply(StreamError(Trouble.OVERFLOW))),

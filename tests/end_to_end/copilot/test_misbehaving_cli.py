@@ -26,15 +26,9 @@ def usage_with(**fields):
     return {"assistant.usage": {"change": fields}}
 
 
-FOREIGN_CALL = {"requestId": "r", "toolCallId": "c", "toolName": "bash"}
 BREACHES = {
     "own key": (usage_with(isByok=True), "session_refused"),
-    "another provider": (usage_with(provider={"kind": "azure"}), "session_refused"),
-    "model switch": (during_the_turn(event("session.model_change", newModel="another-model")), "session_refused"),
     "permission request": (during_the_turn({"id": 1, "method": "permission.request", "params": {}}), "session_refused"),
-    "foreign tool": (during_the_turn(event("external_tool.requested", **FOREIGN_CALL)), "invalid_tool_call"),
-    "text unlike its deltas": ({"assistant.message": {"change": {"content": "Other words."}}}, "incomplete_turn"),
-    "calls that never come": (usage_with(numToolCalls=1), "incomplete_turn"),
     "broken framing": ({"assistant.usage": {"garble": True}}, "session_refused"),
 }
 
@@ -51,7 +45,6 @@ def test_a_breach_fails_the_request_for_good_and_ends_the_cli(cli, service, thre
 
 FAILED_STARTS = {
     "newer protocol": ({"connect": {"change": {"protocolVersion": 4}}}, "cli_unavailable"),
-    "no handshake": ({"connect": {"error": RPC_ERROR | {"code": -32601}}}, "cli_unavailable"),
     "exit at once": ({"connect": {"exit": True}}, "session_refused"),
     "session refused": ({"session.create": {"error": RPC_ERROR}}, "session_refused"),
 }

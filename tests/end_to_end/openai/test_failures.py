@@ -25,28 +25,18 @@ def test_a_failure_has_our_code_and_our_words(client, route, kind):
     assert len(route.standin.requests) == 1
 
 
-PLAN_ERRORS = [
-    (429, "subscription_sharing_usage_limit_exceeded", "usage_limit_reached", "chatgpt.com/settings/usage"),
-    (403, "subscription_sharing_workplace_individual_usage_limit_exceeded", "usage_limit_reached", "settings/usage"),
-    (403, "subscription_sharing_user_not_eligible", "upstream_rejected", "Plus or Pro"),
-    (503, "subscription_sharing_user_unavailable", "upstream_unavailable", "retry"),
-    (401, "subscription_sharing_invalid_user", "login_required", "gateway login chatgpt"),
-    (403, "chatpass_v2_scope_not_authorized", "upstream_rejected", ""),
-    (429, "rate_limit_exceeded", "rate_limit_exceeded", "try again"),
-]
-
-
-@pytest.mark.parametrize(("status", "upstream_code", "code", "advice"), PLAN_ERRORS)
-def test_a_plan_error_means_the_same_before_and_inside_the_stream(client, plan, status, upstream_code, code, advice):
+def test_a_plan_error_means_the_same_before_and_inside_the_stream(client, plan):
+    """fixtures/stages/classify/openai/plan-errors has the plan's other errors."""
+    upstream_code = "subscription_sharing_usage_limit_exceeded"
     body = error_body(upstream_code, PROSE)
     failed = frame("response.failed", response={"status": "failed", **body})
     flat = frame("error", code=upstream_code, message=PROSE)
-    plan.queue(HttpError(status, body), Reply(Raw(failed)), Reply(Raw(flat)), Reply(Raw(frame("error", **body))))
+    plan.queue(HttpError(429, body), Reply(Raw(failed)), Reply(Raw(flat)), Reply(Raw(frame("error", **body))))
 
     for _ in range(4):
         error = client.stream(PLAN_MODEL).error
-        assert error["type"] == code
-        assert advice in error["message"]
+        assert error["type"] == "usage_limit_reached"
+        assert "chatgpt.com/settings/usage" in error["message"]
 
 
 def test_a_refused_access_token_is_not_blamed_on_an_api_key_nor_refreshed(client, issuer, plan):
