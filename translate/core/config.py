@@ -1,6 +1,6 @@
 """The settings of gateway.toml."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -53,6 +53,7 @@ class ModelMetadata(Table, frozen=True, kw_only=True):
     default_reasoning_effort: Name | None = None
     service_tiers: tuple[Name, ...] | None = None
     supports_tools: bool | None = None
+    extra_body: dict[str, Any] | None = None  # It is merged over the provider's own.
 
 
 class ClaudeSessions(Table, frozen=True, kw_only=True):
@@ -91,12 +92,21 @@ class KeyedProvider(BaseProvider, frozen=True, kw_only=True):
     base_url: str
     api_key_env: Name | None = None
     api_key_file: Name | None = None
+    api_key_command: tuple[str, ...] | None = None  # A program that prints the key, and its arguments.
+    headers: dict[str, str] = {}  # The values are secrets, like those of `query`.
+    query: dict[str, str] = {}
+    extra_body: dict[str, Any] = {}
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.base_url!r}, ...)"
 
 
 class AnthropicApi(KeyedProvider, frozen=True, kw_only=True, tag="anthropic-api"):
     """A provider that serves Anthropic's Messages API."""
 
     base_url: str = "https://api.anthropic.com/v1"
+    auth_style: Literal["x-api-key", "bearer"] = "x-api-key"
+    cache_ttl: Literal["5m", "1h"] = "5m"
 
 
 class ChatCompletions(KeyedProvider, frozen=True, kw_only=True, tag="chat-completions"):

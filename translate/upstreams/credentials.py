@@ -1,6 +1,8 @@
 """Which key or login an HTTP provider uses, and whether what was found there can be a key."""
 
+import re
 from typing import assert_never
+from urllib.parse import quote
 
 from msgspec import Struct
 
@@ -74,3 +76,17 @@ def access_by_key(text: str, source: Key) -> Access:
 
 def is_one_key(text: str) -> bool:
     return text.isascii() and text.isprintable() and " " not in text
+
+
+def secrets_of(provider: HttpProvider, access: Access) -> list[str]:
+    """Return every text that must not be shown about a request to this provider.
+
+    The longest comes first, so that masking one that is part of another leaves no remainder.
+    """
+    secrets = {access.token or ""}
+    if isinstance(provider, KeyedProvider):
+        for value in provider.headers.values():
+            secrets |= {value, re.sub(r"(?i)^(bearer|basic|token) +", "", value)}  # An error may quote either.
+        for value in provider.query.values():
+            secrets |= {value, quote(value, safe="")}
+    return sorted(filter(None, secrets), key=lambda secret: (-len(secret), secret))

@@ -7,7 +7,7 @@ from translate.core.jsontext import Json
 from translate.core.toolbox import Toolbox
 from translate.core.turn import Target, Turn
 from translate.profiles.claude import generation_of
-from translate.stages.place_breakpoints import place_breakpoints
+from translate.stages.place_breakpoints import HOUR_MARKER, MARKER, place_breakpoints
 from translate.upstreams import history, prompted
 from translate.upstreams.anthropic.output_schema import constrained
 from translate.upstreams.anthropic.prompt import render_prompt
@@ -20,6 +20,7 @@ from translate.wire import anthropic as wire
 API_VERSION = "2023-06-01"  # Compatible servers know no later one.
 UNKNOWN_OUTPUT_LIMIT = 32_000
 
+_CACHE_MARKERS = {"5m": MARKER, "1h": HOUR_MARKER}
 _THINKING_BUDGETS = {"low": 4_000, "medium": 10_000, "high": 24_000}
 _MIN_THINKING_BUDGET = 1024
 
@@ -34,7 +35,7 @@ def render(turn: Turn, provider: AnthropicApi, access: Access) -> Exchange:
     toolbox = Toolbox(turn.conversation.tools.values())
     seal = Seal(provider.route, provider.base_url, access.account)
     prompt, request_hash = render_prompt(turn.conversation, toolbox, seal)
-    marked = place_breakpoints(prompt)
+    marked = place_breakpoints(prompt, _CACHE_MARKERS[provider.cache_ttl])
 
     max_tokens = _max_tokens(options, target)
     thinking = _thinking(target, options.effort, max_tokens)
