@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from translate.core import conversation
 from translate.core.conversation import Item, Result, images_of
 from translate.core.jsontext import Json
+from translate.wire import chat
 from translate.wire.anthropic import Markable, Message, Prompt, ToolResult, ToolUse
 
 T = TypeVar("T")
@@ -26,9 +27,19 @@ def place_breakpoints(prompt: Prompt, marker: Json = MARKER) -> Prompt:
     return Prompt(_mark_tail(prompt.tools, marker), _mark_tail(prompt.system, marker), messages)
 
 
-def openrouter_marker(model: str) -> Json | None:
-    """Return the marker for a whole request, which OpenRouter then places. Only Claude needs one."""
-    return MARKER if model.startswith("anthropic/") else None
+def mark_chat_parts(messages: list[chat.Message]) -> list[chat.Message]:
+    """Mark the system message, the end of the previous request and the end of this one, for a Chat server.
+
+    Only a part can carry a marker. So all input goes as parts, and a message keeps its form once the marker moves on.
+    """
+    answers = [index for index, message in enumerate(messages) if message.role == "assistant"]
+    ends = {0, answers[-1] - 1 if answers else 0, len(messages) - 1}
+    marked = list(messages)
+    for index, message in enumerate(messages):
+        if message.role != "assistant" and (parts := chat.parts_of(message)):
+            last = parts[-1] | {"cache_control": MARKER} if index in ends else parts[-1]
+            marked[index] = replace(message, content=[*parts[:-1], last])
+    return marked
 
 
 def seed_needs_marker(items: Iterable[Item], *, has_tail: bool) -> bool:

@@ -12,21 +12,37 @@ from msgspec.structs import replace
 
 from translate.core import jsontext
 from translate.core.conversation import Call, Item, Message, Reasoning, Result, is_blank, is_from_model
+from translate.profiles.families import family_of
 
 MISSING_RESULT = "[No result was recorded for this call.]"
 EMPTY_RESULT = "(no output)"
 OPENING = "[The conversation begins.]"
 GO_ON = "Continue."
 
+AFTER_RESULTS = "[Tool results received.]"
+"""What the assistant says between a tool result and a user message.
+
+Strict templates want the two to take turns, and Mistral's leaves calls and results out of its count.
+"""
+
+IdRule = Callable[[str], object]
+"""Tests whether an upstream takes a call id."""
+
 is_portable_id = re.compile(r"[a-zA-Z0-9_-]{1,64}").fullmatch
+is_short_id = re.compile(r"[a-zA-Z0-9]{9}").fullmatch
 
 
-def in_strict_order(items: list[Item], is_legal_id: Callable[[str], object] = is_portable_id) -> list[Item]:
+def id_rule(model: str, usual: IdRule = is_portable_id) -> IdRule:
+    """Return a route's usual rule for call ids, unless the model has a stricter one."""
+    return is_short_id if family_of(model).needs_short_ids else usual
+
+
+def in_strict_order(items: list[Item], is_legal_id: IdRule) -> list[Item]:
     """Return the items with exactly one result after each call, and with unique, legal call ids."""
     return items if is_tidy(items, is_legal_id) else repair(items, is_legal_id)
 
 
-def is_tidy(items: list[Item], is_legal_id: Callable[[str], object]) -> bool:
+def is_tidy(items: list[Item], is_legal_id: IdRule) -> bool:
     """Return whether there is nothing to repair, as in most threads. This is several times as fast as `repair`."""
     ids: list[str] = []
     answered, results_began = 0, False
@@ -43,7 +59,7 @@ def is_tidy(items: list[Item], is_legal_id: Callable[[str], object]) -> bool:
     return answered == len(ids) == len(set(ids)) and all(map(is_legal_id, ids))
 
 
-def repair(items: list[Item], is_legal_id: Callable[[str], object]) -> list[Item]:
+def repair(items: list[Item], is_legal_id: IdRule) -> list[Item]:
     """Move results to their calls, fill in missing ones, turn stray ones into messages, and replace bad ids."""
     repaired: list[Item] = []
     calls: list[tuple[str, str]] = []  # Of the model's current run: each id as it came, and as it is sent.
@@ -93,8 +109,9 @@ def _in_place_of(placeholder: Item, result: Result) -> Result:
     return result if result.call_id == placeholder.call_id else replace(result, call_id=placeholder.call_id)
 
 
-def _unique_id(call_id: str, taken: set[str], is_legal_id: Callable[[str], object]) -> str:
+def _unique_id(call_id: str, taken: set[str], is_legal_id: IdRule) -> str:
     while call_id in taken or not is_legal_id(call_id):
-        call_id = f"call_{jsontext.digest((call_id, len(taken)), 24)}"
+        digest = jsontext.digest((call_id, len(taken)), 24)
+        call_id = f"call_{digest}" if is_legal_id(f"call_{digest}") else digest[:9]
     taken.add(call_id)
     return call_id

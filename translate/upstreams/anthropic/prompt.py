@@ -20,7 +20,7 @@ def render_prompt(conversation: Conversation, toolbox: Toolbox, seal: Seal) -> t
     system, items = split_system_prompt(conversation)
     tools = [wire.Tool(function.name, function.parameters, function.description) for function in toolbox.functions]
     builder = _Builder(wire.Prompt(tools, [wire.Text(text) for text in system], []), toolbox, seal)
-    for item in history.in_strict_order(items):
+    for item in history.in_strict_order(items, history.is_portable_id):
         builder.add(item)
     builder.end_model_turn()
     return builder.prompt, builder.request_hash

@@ -1,4 +1,8 @@
-"""A conversation as Chat messages, in the one shape that strict chat templates all accept."""
+"""A conversation as Chat messages, in the one shape that strict chat templates all accept.
+
+There is one system message, first, and then user and assistant take turns. That holds for every server,
+because a model with a strict template can be served anywhere and under any name.
+"""
 
 import re
 
@@ -20,125 +24,114 @@ from translate.core.jsontext import Json
 from translate.core.toolbox import Toolbox
 from translate.profiles.chat import Dialect
 from translate.upstreams import history, prompted
+from translate.upstreams.chat.replay import Binding, assistant_message
 from translate.upstreams.chat.state import State, state_decoder
 from translate.upstreams.seal import Seal
 from translate.wire import chat as wire
-
-FOREIGN_CALL_SIGNATURE = "skip_thought_signature_validator"
 
 # Looser than elsewhere, because some models read meaning in their own ids, such as `functions.grep:3`.
 _is_legal_id = re.compile(r"[!-~]{1,64}").fullmatch
 
 
-def render_messages(conversation: Conversation, toolbox: Toolbox, seal: Seal, dialect: Dialect) -> list[wire.Message]:
-    """Return a conversation as Chat messages.
+class MessageRenderer:
+    """Turns one conversation into Chat messages. Later developer messages stay in place as user text."""
 
-    There is one system message, first. Later developer messages stay in place as user text.
-    """
-    system, items = split_system_prompt(conversation)
-    builder = _Builder(toolbox, seal, dialect)
-    if system:
-        builder.messages.append(wire.Message("system", prompted.joined(*system)))
-    for item in history.in_strict_order(items, _is_legal_id):
-        builder.add(item)
-    builder.end_model_turn()
-    builder.end_results()
-    return builder.messages
-
-
-class _Builder:
-    def __init__(self, toolbox: Toolbox, seal: Seal, dialect: Dialect) -> None:
-        self.messages: list[wire.Message] = []
+    def __init__(self, toolbox: Toolbox, seal: Seal, dialect: Dialect, binding: Binding) -> None:
         self._toolbox = toolbox
         self._seal = seal
         self._dialect = dialect
+        self._binding = binding
+        self._messages: list[wire.Message] = []
+        self._user_parts: list[Part] = []  # All that the user's side has said since the model's last turn.
         self._texts: list[str] = []
         self._calls: list[wire.ToolCall] = []
-        self._states: list[State] = []
-        self._result_images: list[Part] = []
+        self._thoughts: list[tuple[Reasoning, State]] = []
 
-    def add(self, item: Item) -> None:
+    def render(self, conversation: Conversation, model: str) -> list[wire.Message]:
+        system, items = split_system_prompt(conversation)
+        if system:
+            self._messages.append(wire.Message("system", prompted.joined(*system)))
+        id_rule = history.is_short_id if self._dialect.needs_short_ids else history.id_rule(model, _is_legal_id)
+        for item in history.in_strict_order(items, id_rule):
+            self._add(item)
+        self._end_model_turn()
+        self._end_user_turn()
+        return self._messages
+
+    def _add(self, item: Item) -> None:
         if type(item) is Result:
-            self.end_model_turn()
+            self._end_model_turn()
             self._add_result(item)
-            return
-        if self._result_images:
-            self.end_results()
-        if type(item) is Call:
+        elif type(item) is Call:
             name, arguments = self._toolbox.flatten(item)
             self._calls.append(wire.ToolCall(item.call_id, "function", wire.Function(name, arguments)))
         elif type(item) is Message:
             self._add_message(item)
         elif type(item) is Reasoning:
             if state := self._seal.unwrap(item.sealed, state_decoder):
-                self._states.append(state)
+                self._thoughts.append((item, state))
             elif text := history.summary_as_text(item):
                 self._texts.append(text)
 
     def _add_message(self, message: Message) -> None:
         if message.role != "assistant":
-            self.end_model_turn()
-            self._add_user(message.parts)
+            self._end_model_turn()
+            self._user_parts += message.parts or ("",)
         elif not is_blank(text := text_of(message.parts)):
             self._texts.append(text)
 
-    def _add_user(self, parts: tuple[Part, ...]) -> None:
-        """Add a user message.
+    def _add_result(self, result: Result) -> None:
+        """Add a tool message. It can contain only text, so its images wait for the next user message."""
+        text = text_of(result.parts)
+        if result.parts != (text,) and (images := images_of(result.parts)):
+            self._user_parts += [f"[Images from tool call {result.call_id}:]", *images]
+            text = prompted.joined(text, "[The images of this result follow in the next user message.]")
+        self._messages.append(wire.Message("tool", text or history.EMPTY_RESULT, result.call_id))
+
+    def _end_user_turn(self) -> None:
+        """Add the user's side as one message.
 
         Content is a plain string unless it has an image, because Ollama splits a list into messages.
         """
-        content = [_content_part(part) for part in parts if part] if images_of(parts) else text_of(parts)
-        self.messages.append(wire.Message("user", content))
+        if parts := tuple(self._user_parts):
+            content = [_content_part(part) for part in parts if part] if images_of(parts) else text_of(parts)
+            _start_user_turn(self._messages, content, self._dialect)
+            self._user_parts = []
 
-    def _add_result(self, result: Result) -> None:
-        text = text_of(result.parts)
-        if result.parts != (text,) and (images := images_of(result.parts)):
-            self._result_images += [f"[Images from tool call {result.call_id}:]", *images]
-            text = prompted.joined(text, "[The images of this result follow in the next user message.]")
-        self.messages.append(wire.Message("tool", text or history.EMPTY_RESULT, result.call_id))
-
-    def end_results(self) -> None:
-        """Add the images of a run of results as a user message, because a tool message can contain only text."""
-        if self._result_images:
-            self._add_user(tuple(self._result_images))
-            self._result_images = []
-
-    def end_model_turn(self) -> None:
+    def _end_model_turn(self) -> None:
         """Add the model's reasoning, text and calls of one turn as one message."""
         if self._texts or self._calls:
-            if not self.messages or self.messages[-1].role == "system":
-                self._add_user((history.OPENING,))
-            message = wire.Message("assistant", "\n\n".join(self._texts), tool_calls=self._calls or None)
-            if self._states or self._dialect.needs_reasoning_field or self._dialect.needs_call_signature:
-                self._sign(self._calls)
-                self._restore_reasoning(message)
-            self.messages.append(message)
+            self._end_user_turn()
+            if not self._messages or self._messages[-1].role == "system":
+                self._messages.append(wire.Message("user", history.OPENING))
+            states = [state for _, state in self._thoughts]
+            if states and not self._are_valid(states):
+                states = []
+                self._texts[:0] = filter(None, (history.summary_as_text(item) for item, _ in self._thoughts))
+            self._messages.append(assistant_message("\n\n".join(self._texts), self._calls, states, self._dialect))
             self._texts, self._calls = [], []
-        self._states = []
+        self._thoughts = []
 
-    def _restore_reasoning(self, message: wire.Message) -> None:
-        if self._dialect.needs_reasoning_field:
-            message.reasoning_content = ""
-        for state in self._states:
-            if state.field:
-                setattr(message, state.field, (getattr(message, state.field) or "") + state.text)
-            if state.details:
-                message.reasoning_details = (message.reasoning_details or []) + state.details
+    def _are_valid(self, states: list[State]) -> bool:
+        """Return whether a turn's reasoning was made for this place. One address can serve many makers' models."""
+        return all(state.made_for == self._binding.after(self._messages) for state in states if state.made_for)
 
-    def _sign(self, calls: list[wire.ToolCall]) -> None:
-        """Attach each call's signature.
 
-        Gemini wants a signature on the first call of a turn, and names a stand-in for calls that it did not make.
-        """
-        signatures = {calls[0].id: FOREIGN_CALL_SIGNATURE} if calls and self._dialect.needs_call_signature else {}
-        for state in self._states:
-            signatures |= state.signatures
-        for call in calls:
-            if signature := signatures.get(call.id):
-                call.extra_content = {"google": {"thought_signature": signature}}
+def add_tail(messages: list[wire.Message], text: str, dialect: Dialect) -> None:
+    """End the messages with user text that belongs to this request alone."""
+    if not messages or messages[-1].role != "user":
+        _start_user_turn(messages, text, dialect)
+    elif isinstance(content := messages[-1].content, list):
+        messages[-1].content = [*content, wire.text_part(text)]
+    else:
+        messages[-1].content = prompted.joined(content, text)
+
+
+def _start_user_turn(messages: list[wire.Message], content: str | list[Json], dialect: Dialect) -> None:
+    if messages and messages[-1].role == "tool":
+        messages.append(assistant_message(history.AFTER_RESULTS, [], [], dialect))
+    messages.append(wire.Message("user", content))
 
 
 def _content_part(part: Part) -> Json:
-    if isinstance(part, Image):
-        return {"type": "image_url", "image_url": {"url": part.url}}
-    return {"type": "text", "text": part}
+    return {"type": "image_url", "image_url": {"url": part.url}} if isinstance(part, Image) else wire.text_part(part)

@@ -75,8 +75,8 @@ class InputRenderer:
         self._reasoning: list[Json] = []  # Sent only once the item that it led to follows.
         self._keeps_ids = False
 
-    def render(self, items: list[Item]) -> list[Json]:
-        for item in history.in_strict_order(items):
+    def render(self, items: list[Item], model: str) -> list[Json]:
+        for item in history.in_strict_order(items, history.id_rule(model)):
             if not is_from_model(item):
                 self._reasoning, self._keeps_ids = [], False
             if isinstance(item, Reasoning):
@@ -126,14 +126,18 @@ class InputRenderer:
 
     def _message(self, message: Message) -> Json:
         if message.role == "assistant":
-            content = [{"type": "output_text", "text": part} for part in message.parts]
-            return {"type": "message", "role": "assistant", "content": content}
+            return assistant_message(message.parts)
         role = self._roles.get(message.role, message.role)
         return {"type": "message", "role": role, "content": _input_parts(message.parts)}
 
     def _raw(self, item: Item) -> RawItem:
         raw = self._raw_items[item.source] if item.source != MADE_UP and self._raw_items else {}
         return {"tools": raw["tools"]} if isinstance(item, Declaration) and "tools" in raw else raw
+
+
+def assistant_message(parts: tuple[Part, ...]) -> Json:
+    content = [{"type": "output_text", "text": part} for part in parts]
+    return {"type": "message", "role": "assistant", "content": content}
 
 
 def user_message(text: str) -> Json:

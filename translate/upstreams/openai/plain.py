@@ -8,35 +8,57 @@ from translate.core.conversation import OutputFormat, Role, split_system_prompt
 from translate.core.jsontext import Json
 from translate.core.toolbox import Toolbox
 from translate.core.turn import Target, Turn
+from translate.profiles.hosts import service_of
 from translate.upstreams import history, prompted
-from translate.upstreams.openai.items import InputRenderer, user_message
+from translate.upstreams.openai.items import InputRenderer, assistant_message, user_message
 
 ROLES: dict[Role, Role] = {"system": "user", "developer": "user"}
 """The roles that are sent as user text, because strict templates take only one system message, at the start."""
+
+# These serve OpenAI's own models. Every other service that we know builds its Responses API on a chat template.
+_SERVICES_WITH_CUSTOM_TOOLS = ("openai", "azure", "bedrock", "openrouter", "vercel")
 
 
 def is_plain(target: Target) -> bool:
     """Return whether a server takes only plain functions.
 
-    Either the configuration says so, or discovery has recognised a server that is not OpenAI's.
+    The configuration says so, or the address does, or discovery has recognised a server that is not OpenAI's.
     """
     provider = target.provider
-    return isinstance(provider, ResponsesApi) and (provider.plain_functions or target.info.dialect is not None)
+    if not isinstance(provider, ResponsesApi):
+        return False
+    service = service_of(provider)
+    lacks_custom_tools = service not in _SERVICES_WITH_CUSTOM_TOOLS if service else target.info.dialect is not None
+    return provider.plain_functions or lacks_custom_tools
 
 
 def prompt(turn: Turn, toolbox: Toolbox, renderer: InputRenderer) -> Json:
     options = turn.conversation.options
     system, items = split_system_prompt(turn.conversation)
-    rendered = renderer.render(items)
+    rendered = renderer.render(items, turn.target.model)
     # A last message of the assistant's would be taken for the start of the answer, and sent back with it.
     ends_in_input = rendered and rendered[-1].get("role") != "assistant"
     choice_prompt = prompted.tool_choice(options.tool_choice, toolbox) if options.tool_choice.only else None
     if tail := choice_prompt or (None if ends_in_input else history.GO_ON):
         rendered.append(user_message(tail))
-    fields = {"instructions": prompted.joined(*system) or None, "input": rendered}
+    fields = {"instructions": prompted.joined(*system) or None, "input": _taking_turns(rendered)}
     if options.output_format and turn.target.info.dialect == "llamacpp":
         return fields | {"response_format": _chat_format(options.output_format)}
     return fields
+
+
+def _taking_turns(items: list[Json]) -> list[Json]:
+    """Join neighbouring messages of one role, and let the assistant speak between a result and the user."""
+    turns: list[Json] = []
+    for item in items:
+        last, role = turns[-1] if turns else {}, item.get("role")
+        if role in ("user", "assistant") and role == last.get("role"):
+            last["content"] += item["content"]
+            continue
+        if role == "user" and last.get("type") == "function_call_output":
+            turns.append(assistant_message((history.AFTER_RESULTS,)))
+        turns.append(item)
+    return turns
 
 
 def _chat_format(wanted: OutputFormat) -> Json:

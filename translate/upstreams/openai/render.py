@@ -87,7 +87,7 @@ def _render(turn: Turn, provider: ResponsesApi | CodexSubscription, access: Acce
 
 def _prompt(turn: Turn, renderer: InputRenderer) -> Json:
     """Return the `input` field, with a stand-in message if it would be empty, which the API refuses."""
-    return {"input": renderer.render(turn.conversation.items) or [user_message(history.GO_ON)]}
+    return {"input": renderer.render(turn.conversation.items, turn.target.model) or [user_message(history.GO_ON)]}
 
 
 def _options(turn: Turn, given: Mapping[str, Raw]) -> Json:
