@@ -29,12 +29,15 @@ _GENERATIONS = {
     r"opus-4-5": Generation(ALL_EFFORTS[:3], "high", "budget", True, 200_000, 64_000),
     r"(haiku|sonnet)-4-5": Generation((), None, "budget", True, 200_000, 64_000),
 }
+# Bedrock puts a region and the maker before a model's name, and a version after it.
+_BEDROCK_AFFIXES = re.compile(r"^([a-z-]+\.)?anthropic\.|-v\d+(:\d+)?$")
 
 
 @lru_cache
 def generation_of(model: str) -> Generation | None:
+    name = _BEDROCK_AFFIXES.sub("", model)
     for names, generation in _GENERATIONS.items():
-        if re.fullmatch(rf"claude-(?:{names})(?:-\d{{8}})?", model):
+        if re.fullmatch(rf"claude-(?:{names})(?:-\d{{8}})?", name):
             return generation
     return None
 
