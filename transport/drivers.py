@@ -46,6 +46,7 @@ class Upstreams:
 
     async def __aexit__(self, *_: object) -> None:
         await self.sessions.close()
+        await self._http.close()
         await finish_refreshes()
         await self.clients.close()
         self.recorder.close()

@@ -64,7 +64,7 @@ def baseline(route):
 
 
 def sent(exchange):
-    return {"url": exchange.url, "headers": exchange.headers, "body": json.loads(exchange.body)}
+    return {"url": exchange.url_with_query, "headers": exchange.headers, "body": json.loads(exchange.body)}
 
 
 def next_request(body, trip, changes):

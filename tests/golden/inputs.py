@@ -10,7 +10,7 @@ from translate.core.models import Listing, Models
 from translate.records.accounting import Record
 from translate.settings.config_file import parse_config
 from translate.stages.route import ModelIndex, source_of
-from translate.upstreams.credentials import Access
+from translate.upstreams.credentials import Access, key_of
 
 
 def index_of(case):
@@ -33,7 +33,7 @@ def request_of(case):
 
 
 def access_to(provider):
-    is_open = isinstance(provider, KeyedProvider) and not (provider.api_key_env or provider.api_key_file)
+    is_open = isinstance(provider, KeyedProvider) and key_of(provider) is None
     return Access() if is_open else Access("the-token", "the-account")
 
 

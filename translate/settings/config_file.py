@@ -11,6 +11,7 @@ from msgspec.structs import fields, replace
 from translate.core import config
 from translate.core.config import AnthropicApi, CodexSubscription, Config, KeyedProvider, ModelMetadata, Provider
 from translate.core.failures import UserError, quoted
+from translate.settings.request_settings import bad_key_command, check_extra_bodies, check_key_source, checked_headers
 from translate.settings.toml_lines import parse_toml
 
 T = TypeVar("T")
@@ -43,21 +44,23 @@ def parse_provider(provider_id: str, value: object) -> Provider:
         _convert(metadata, ModelMetadata, f"{path}.modelMetadata.{quoted(model)}")
     for key in _SESSION_TABLES.keys() & table.keys():
         _convert(table[key], _SESSION_TABLES[key], f"{path}.{key}")
+    if isinstance(table.get("apiKeyCommand"), str):
+        raise bad_key_command(path)
     return _checked(_convert(table, kind, path), path)
 
 
 def _checked(provider: Provider, path: str) -> Provider:
     if isinstance(provider, KeyedProvider):
-        if provider.api_key_env and provider.api_key_file:
-            raise UserError(f"{path}: has both apiKeyEnv and apiKeyFile. Remove one.")
-        if not re.fullmatch(r"[A-Za-z_]\w*", provider.api_key_env or "unset"):
-            raise UserError(f"{path}.apiKeyEnv: give the name of an environment variable, with no $ and not the key.")
+        check_key_source(provider, path)
+        provider = replace(provider, headers=checked_headers(provider.headers, f"{path}.headers"))
+    check_extra_bodies(provider, path)
     if isinstance(provider, CodexSubscription):
         provider = replace(provider, issuer=_url(provider.issuer, f"{path}.issuer"))
     if isinstance(provider, KeyedProvider | CodexSubscription):
         url = _url(provider.base_url, f"{path}.baseUrl")
-        is_bare = isinstance(provider, AnthropicApi) and not urlsplit(url).path
-        provider = replace(provider, base_url=f"{url}/v1" if is_bare else url)
+        # Vendors publish these two forms for Anthropic's SDK, which adds the version itself.
+        lacks_version = isinstance(provider, AnthropicApi) and (not urlsplit(url).path or url.endswith("/anthropic"))
+        provider = replace(provider, base_url=f"{url}/v1" if lacks_version else url)
     return provider
 
 
@@ -68,6 +71,9 @@ def _url(text: str, path: str) -> str:
         is_plain = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         is_plain = False
+    if "?" in url and path.endswith(".baseUrl"):
+        advice = 'On an API route, write it as query = { name = "value" }.'
+        raise UserError(f"{path}: give the address without its query. {advice}")
     if not is_plain or re.search(r"[^!-~]|[?#@]", url):
         raise UserError(f"{path}: give a plain http:// or https:// address, with no query, space or password.")
     return url

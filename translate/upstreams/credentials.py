@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
+from translate.core import jsontext
 from translate.core.config import CodexSubscription, HttpProvider, KeyedProvider
 from translate.core.failures import Code, Failure
 
@@ -36,13 +37,24 @@ class KeyVariable(Struct, frozen=True):
     name: str
 
 
+class KeyCommand(Struct, frozen=True):
+    """A program that prints an API key, with its arguments."""
+
+    argv: tuple[str, ...]
+
+    @property
+    def account(self) -> str:
+        """The command stands for the account, so that sealed reasoning outlives each of its keys."""
+        return jsontext.digest(self.argv)
+
+
 class PlanLogin(Struct, frozen=True):
     """A stored ChatGPT login from this issuer."""
 
     issuer: str
 
 
-Key = KeyFile | KeyVariable
+Key = KeyFile | KeyVariable | KeyCommand
 
 
 def credential_of(provider: HttpProvider) -> Key | PlanLogin | None:
@@ -57,13 +69,17 @@ def credential_of(provider: HttpProvider) -> Key | PlanLogin | None:
 
 
 def key_of(provider: KeyedProvider) -> Key | None:
+    if provider.api_key_command:
+        return KeyCommand(provider.api_key_command)
     if provider.api_key_file:
         return KeyFile(provider.api_key_file)
     return KeyVariable(provider.api_key_env) if provider.api_key_env else None
 
 
 def access_by_key(text: str, source: Key) -> Access:
-    """Check the text that was read from a key's file or variable."""
+    """Check the text that was read from a key's file or variable, or that its command printed."""
+    if isinstance(source, KeyCommand):
+        return _access_by_command(text.strip(), source)
     key, place = text.strip(), f"${source.name}" if isinstance(source, KeyVariable) else "the apiKeyFile"
     if not key:
         advice = "Set it where the gateway starts, or store the key with `gateway add`."
@@ -72,6 +88,13 @@ def access_by_key(text: str, source: Key) -> Access:
         advice = "Leave only the key, on one line."
         raise Failure(Code.LOGIN_REQUIRED, f"There is more than an API key in {place}. {advice}")
     return Access(key, key)
+
+
+def _access_by_command(key: str, command: KeyCommand) -> Access:
+    if not (key and is_one_key(key)):
+        printed = "more than an API key" if key else "nothing"
+        raise Failure(Code.LOGIN_REQUIRED, f"The apiKeyCommand printed {printed}. Make it print only the key.")
+    return Access(key, command.account)
 
 
 def is_one_key(text: str) -> bool:

@@ -25,3 +25,11 @@ class Exchange(Struct, frozen=True):
     prompted_json: bool = False  # The prompt asks for JSON, as the upstream has no option for it.
     classify: Callable[[UpstreamError], Failure] = classify
     relay: Callable[[Mapping[str, str]], dict[str, str]] = _no_headers  # Picks the headers for the caller.
+    query: str = ""  # Already encoded. It is kept out of `url`, which is shown, as its values are secrets.
+
+    def __repr__(self) -> str:
+        return f"Exchange({self.url!r}, ...)"
+
+    @property
+    def url_with_query(self) -> str:
+        return f"{self.url}?{self.query}" if self.query else self.url

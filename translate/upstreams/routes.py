@@ -12,10 +12,12 @@ from translate.core.config import (
     CodexSubscription,
     CopilotSubscription,
     HttpProvider,
+    KeyedProvider,
     ResponsesApi,
 )
 from translate.core.jsontext import Json
 from translate.core.turn import Turn
+from translate.upstreams import extras
 from translate.upstreams.anthropic import listing as anthropic_listing
 from translate.upstreams.anthropic import render as anthropic
 from translate.upstreams.chat import listing as chat_listing
@@ -34,6 +36,13 @@ from translate.upstreams.sessions.request import SessionRequest
 
 
 def render(turn: Turn, provider: HttpProvider, access: Access) -> Exchange:
+    exchange = _route_exchange(turn, provider, access)
+    if isinstance(provider, KeyedProvider):
+        return extras.added_to_exchange(exchange, provider, turn.target.model, access)
+    return exchange
+
+
+def _route_exchange(turn: Turn, provider: HttpProvider, access: Access) -> Exchange:
     match provider:
         case AnthropicApi():
             return anthropic.render(turn, provider, access)
@@ -46,6 +55,13 @@ def render(turn: Turn, provider: HttpProvider, access: Access) -> Exchange:
 
 
 def discover(
+    provider_id: str, provider: HttpProvider, access: Access, codex_version: str | None, codex_catalog: bytes
+) -> HttpDiscovery:
+    discovery = _route_discovery(provider_id, provider, access, codex_version, codex_catalog)
+    return extras.added_to_discovery(discovery, provider, access) if isinstance(provider, KeyedProvider) else discovery
+
+
+def _route_discovery(
     provider_id: str, provider: HttpProvider, access: Access, codex_version: str | None, codex_catalog: bytes
 ) -> HttpDiscovery:
     match provider:

@@ -88,6 +88,8 @@ def _file_modes(home: Home, config: Config) -> list[Finding]:
     keyed = [provider for provider in config.providers.values() if isinstance(provider, KeyedProvider)]
     keys = [home.resolve(provider.api_key_file) for provider in keyed if provider.api_key_file]
     secret = [home.token_file, *keys, *home.logins.glob("*.json")]
+    if any(provider.headers or provider.query for provider in keyed):
+        secret.append(home.config_file)
     return doctor.file_modes(_modes(secret), _modes([home.config_file, home.config_folder, home.state_folder]))
 
 

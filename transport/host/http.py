@@ -2,12 +2,15 @@
 
 import asyncio
 import ipaddress
+import os
+import ssl
 import urllib.request
 from collections.abc import AsyncIterator, Mapping
 from contextlib import aclosing
 from urllib.parse import urlsplit
 
 import aiohttp
+import certifi
 import httpx
 from httpx_aiohttp import AiohttpTransport
 
@@ -24,14 +27,18 @@ _HEADERS = {"user-agent": "responses-gateway", "accept-encoding": "identity"}
 _EXTENSIONS = {"timeout": {"connect": CONNECT_SECONDS}}
 
 
+class UnreadableCertificatesError(OSError):
+    """SSL_CERT_FILE names a file that is missing, or is not PEM."""
+
+
 class Clients:
-    """Sends HTTP requests, over one connection pool for direct requests and one for each proxy.
+    """Sends HTTP requests. Direct requests and each proxy have their own connection pools, with and without TLS.
 
     It does not use `httpx.AsyncClient`, whose cookies and redirects are unwanted and cost time on each request.
     """
 
     def __init__(self) -> None:
-        self._by_proxy: dict[str | None, AiohttpTransport] = {}
+        self._pools: dict[tuple[str | None, bool], AiohttpTransport] = {}
         self._by_url: dict[str, tuple[httpx.URL, AiohttpTransport]] = {}
 
     async def post(self, url: str, headers: Mapping[str, str], body: bytes) -> httpx.Response:
@@ -59,15 +66,16 @@ class Clients:
         return response
 
     async def close(self) -> None:
-        for transport in self._by_proxy.values():
+        for transport in self._pools.values():
             await transport.aclose()
 
     def _way_to(self, url: str) -> tuple[httpx.URL, AiohttpTransport]:
         if url not in self._by_url:
             proxy = _proxy_for(url)
-            if proxy not in self._by_proxy:
-                self._by_proxy[proxy] = _new_transport(proxy)
-            self._by_url[url] = httpx.URL(url), self._by_proxy[proxy]
+            uses_tls = "https" in (urlsplit(url).scheme, (proxy or "").partition(":")[0].lower())
+            if (proxy, uses_tls) not in self._pools:
+                self._pools[proxy, uses_tls] = _new_transport(proxy, uses_tls=uses_tls)
+            self._by_url[url] = httpx.URL(url), self._pools[proxy, uses_tls]
         return self._by_url[url]
 
 
@@ -95,7 +103,7 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def _new_transport(proxy: str | None) -> AiohttpTransport:
+def _new_transport(proxy: str | None, *, uses_tls: bool) -> AiohttpTransport:
     try:
         through = httpx.Proxy(proxy) if proxy else None
     except (ValueError, httpx.InvalidURL):  # Such as the `socks://` that some desktops set.
@@ -103,7 +111,30 @@ def _new_transport(proxy: str | None) -> AiohttpTransport:
     return AiohttpTransport(
         limits=httpx.Limits(max_connections=None, keepalive_expiry=4),  # Local servers drop idle ones after 5 s.
         proxy=through,
+        verify=_trusting_context() if uses_tls else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),
     )
+
+
+def _trusting_context() -> ssl.SSLContext:
+    """Trust the system's store, and also SSL_CERT_FILE and SSL_CERT_DIR, or Mozilla's list if neither is set."""
+    import truststore  # Like the certificates, it is slow to load, and local servers need neither.
+
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    file, folder = os.environ.get("SSL_CERT_FILE") or None, os.environ.get("SSL_CERT_DIR") or None
+    try:
+        context.load_verify_locations(file if file or folder else certifi.where(), folder)
+    except OSError:
+        raise UnreadableCertificatesError from None
+    return context
+
+
+def certificate_problem(error: BaseException) -> str | None:
+    """Return why a server's certificate was not trusted, or None if the request failed for another reason."""
+    if isinstance(error, UnreadableCertificatesError):
+        return "the file in SSL_CERT_FILE is missing or holds no certificate"
+    if isinstance(error.__cause__, aiohttp.ClientConnectorCertificateError):
+        return str(getattr(error.__cause__.certificate_error, "verify_message", "it failed the check")).rstrip(".")
+    return None
 
 
 def never_connected(error: BaseException) -> bool:

@@ -4,7 +4,15 @@ import os
 
 from translate.core.config import HttpProvider
 from translate.core.failures import Code, Failure, UserError
-from translate.upstreams.credentials import Access, Key, KeyVariable, PlanLogin, access_by_key, credential_of
+from translate.upstreams.credentials import (
+    Access,
+    Key,
+    KeyCommand,
+    KeyVariable,
+    PlanLogin,
+    access_by_key,
+    credential_of,
+)
 from transport.host import files
 from transport.host.home import Home
 from transport.host.http import Clients
@@ -23,8 +31,11 @@ async def access_for(
 
 
 def read_key(key: Key | None, home: Home) -> Access:
+    """Read a key from its file or variable. A command gives only its account here, as `CommandKey` runs it."""
     if key is None:
         return Access()
+    if isinstance(key, KeyCommand):
+        return Access(None, key.account)
     if isinstance(key, KeyVariable):
         return access_by_key(os.environ.get(key.name, ""), key)
     try:

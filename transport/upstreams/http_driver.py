@@ -8,19 +8,21 @@ import httpx
 
 from translate.core import failures
 from translate.core.config import HttpProvider
-from translate.core.failures import Failure
+from translate.core.failures import Code, Failure, quoted
 from translate.core.models import Models
 from translate.profiles.routes import spec_of
 from translate.upstreams import routes
+from translate.upstreams.credentials import Access, KeyCommand, credential_of
 from translate.upstreams.discovery import Get
 from translate.upstreams.exchange import Exchange
 from translate.wire.http import HttpResponse
 from transport.host.codex import CodexFacts, InstalledCodex
 from transport.host.home import Home
-from transport.host.http import NETWORK_ERRORS, Clients, never_connected
+from transport.host.http import NETWORK_ERRORS, Clients, certificate_problem, never_connected
 from transport.storage.plan_limits import PlanLimits
 from transport.upstreams.access import access_for
 from transport.upstreams.driver import Sink
+from transport.upstreams.key_commands import CommandKey
 
 DRAIN_SECONDS = 0.25
 LISTING_SECONDS = 20
@@ -35,15 +37,20 @@ class HttpDriver:
         self._clients = clients
         self._codex = codex
         self._limits = plan_limits
+        self._command_keys: dict[tuple[str, KeyCommand], CommandKey] = {}
 
     async def run(self, provider: HttpProvider, sink: Sink) -> None:
         translation, provider_id = sink.translation, sink.translation.turn.target.provider_id
-        access = await access_for(provider_id, provider, self._home, self._clients)
+        key = self._command_key(provider_id, provider)
+        lease = await key.lease() if key else None
+        access = lease.access if lease else await access_for(provider_id, provider, self._home, self._clients)
         assert access is not None
         response = await self._send(provider_id, translation.render_http(access))
         try:
             is_stream = translation.receive_head(response.status_code, response.headers)
             self._limits.report(provider_id, translation.reported_limits)
+            if key and lease and key.note_status(lease, response.status_code):
+                raise _key_expired()
             assert isinstance(response.stream, httpx.AsyncByteStream)
             # A stream is read raw, which is faster. An error page may be compressed although we did not ask for that.
             await _read_body(aiter(response.stream) if is_stream else response.aiter_bytes(), sink)
@@ -52,10 +59,34 @@ class HttpDriver:
                 await response.aclose()
 
     async def discover(self, provider_id: str, provider: HttpProvider, *, may_refresh: bool) -> Models | None:
-        codex = await self._codex.facts() if spec_of(provider).discovery_asks_codex else CodexFacts()
+        if key := self._command_key(provider_id, provider):
+            return await self._list_with_renewal(provider_id, provider, key)
         access = await access_for(provider_id, provider, self._home, self._clients, may_refresh=may_refresh)
-        if access is None:
+        return None if access is None else await self._list(provider_id, provider, access)
+
+    async def close(self) -> None:
+        for key in self._command_keys.values():
+            await key.close()
+
+    def _command_key(self, provider_id: str, provider: HttpProvider) -> CommandKey | None:
+        command = credential_of(provider)
+        if not isinstance(command, KeyCommand):
             return None
+        return self._command_keys.setdefault((provider_id, command), CommandKey(command, self._home))
+
+    async def _list_with_renewal(self, provider_id: str, provider: HttpProvider, key: CommandKey) -> Models:
+        """List the models, once more with a new key if the kept one is refused. A listing costs nothing to repeat."""
+        lease = await key.lease()
+        try:
+            return await self._list(provider_id, provider, lease.access)
+        except Failure as failure:
+            if failure.code is not Code.LOGIN_REQUIRED:
+                raise
+        key.drop(lease)
+        return await self._list(provider_id, provider, (await key.lease()).access)
+
+    async def _list(self, provider_id: str, provider: HttpProvider, access: Access) -> Models:
+        codex = await self._codex.facts() if spec_of(provider).discovery_asks_codex else CodexFacts()
         discovery = routes.discover(provider_id, provider, access, codex.version, codex.catalog)
         try:
             get = next(discovery)
@@ -67,16 +98,33 @@ class HttpDriver:
 
     async def _send(self, provider_id: str, exchange: Exchange) -> httpx.Response:
         try:
-            return await self._clients.post(exchange.url, _STREAM_HEADERS | exchange.headers, exchange.body)
+            return await self._clients.post(exchange.url_with_query, _STREAM_HEADERS | exchange.headers, exchange.body)
         except NETWORK_ERRORS as error:
-            raise (failures.unreachable(provider_id) if never_connected(error) else failures.disconnected()) from None
+            failure = failures.unreachable(provider_id) if never_connected(error) else failures.disconnected()
+            raise _untrusted(provider_id, error) or failure from None
 
     async def _get(self, provider_id: str, get: Get) -> HttpResponse | Failure:
         try:
             response = await self._clients.fetch("GET", get.url, headers=get.headers, seconds=LISTING_SECONDS)
-        except NETWORK_ERRORS:
-            return failures.unreachable(provider_id)
+        except NETWORK_ERRORS as error:
+            return _untrusted(provider_id, error) or failures.unreachable(provider_id)
         return HttpResponse(response.status_code, response.headers, response.content)
+
+
+def _key_expired() -> Failure:
+    return Failure(Code.UPSTREAM_UNAVAILABLE, "The provider refused the key; retry, which runs apiKeyCommand again.")
+
+
+def _untrusted(provider_id: str, error: BaseException) -> Failure | None:
+    """Return the failure for a certificate that was not trusted, if that is the error. No retry can help."""
+    if not (problem := certificate_problem(error)):
+        return None
+    return Failure(
+        Code.UPSTREAM_REJECTED,
+        f"The certificate of the provider {quoted(provider_id)} is not trusted: {problem}. Check its baseUrl. If a "
+        "company or a proxy issued it, set SSL_CERT_FILE to a PEM file with the issuer's certificate, and restart the "
+        "gateway.",
+    )
 
 
 async def _read_body(chunks: AsyncIterator[bytes], sink: Sink) -> None:
