@@ -3,6 +3,7 @@
 import asyncio
 import ipaddress
 import os
+import platform
 import ssl
 import urllib.request
 from collections.abc import AsyncIterator, Mapping
@@ -117,15 +118,26 @@ def _new_transport(proxy: str | None, *, uses_tls: bool) -> AiohttpTransport:
 
 def _trusting_context() -> ssl.SSLContext:
     """Trust the system's store, and also SSL_CERT_FILE and SSL_CERT_DIR, or Mozilla's list if neither is set."""
-    import truststore  # Like the certificates, it is slow to load, and local servers need neither.
-
-    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    context = _system_context()
     file, folder = os.environ.get("SSL_CERT_FILE") or None, os.environ.get("SSL_CERT_DIR") or None
     try:
         context.load_verify_locations(file if file or folder else certifi.where(), folder)
     except OSError:
         raise UnreadableCertificatesError from None
     return context
+
+
+def _system_context() -> ssl.SSLContext:
+    """Return a context that trusts the system's store.
+
+    On Linux, OpenSSL reads that store itself. There truststore would read it again for each new connection, which
+    stalls every stream for about 25 ms.
+    """
+    if platform.system() == "Linux":
+        return ssl.create_default_context()
+    import truststore  # Local servers do without it.
+
+    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def certificate_problem(error: BaseException) -> str | None:
