@@ -1,6 +1,5 @@
 """Checks the settings that go into an API route's requests. No message shows a value, as it may be a secret."""
 
-import datetime
 import math
 import re
 from collections.abc import Mapping
@@ -83,7 +82,9 @@ def _check_json(value: object, path: str) -> None:
         case list():
             for index, inner in enumerate(value):
                 _check_json(inner, f"{path}[{index}]")
-        case datetime.date() | datetime.time():
-            raise UserError(f"{path}: JSON has no dates or times. Put the value in quotes.")
         case float() if not math.isfinite(value):
             raise UserError(f"{path}: JSON has no nan or inf. Give an ordinary number.")
+        case str() | int() | float():
+            pass
+        case _:
+            raise UserError(f"{path}: JSON has no dates or times. Put the value in quotes.")
