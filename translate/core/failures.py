@@ -2,7 +2,7 @@
 
 A failure is final or retryable. Codex repeats a retryable one five times, so a wrong choice here either
 repeats a charge or gives up on a hiccup. Messages are our own and say what to do: an upstream's prose may
-quote prompts or keys, so it is only ever matched, never passed on.
+quote prompts or keys, so it never goes into a message.
 """
 
 import enum
@@ -132,6 +132,19 @@ def out_of_credit() -> Failure:
     return Failure(Code.INSUFFICIENT_QUOTA, message)
 
 
+def allowance_spent() -> Failure:
+    message = "The account has reached a usage limit of its plan. Wait for the reset, or pick another model."
+    return Failure(Code.USAGE_LIMIT_REACHED, message)
+
+
+def over_token_rate() -> Failure:
+    return Failure(
+        Code.USAGE_LIMIT_REACHED,
+        "This one request is larger than the account's tokens-per-minute limit, so waiting cannot help. "
+        "Raise that limit with the provider, or pick another model.",
+    )
+
+
 def key_refused() -> Failure:
     return Failure(Code.LOGIN_REQUIRED, "The provider refused the API key. Check the key; `gateway doctor` tests it.")
 
@@ -149,6 +162,43 @@ def unknown_upstream_model() -> Failure:
 def rejected() -> Failure:
     message = "The provider rejected the request. Try another model or effort; `gateway explain` shows what is sent."
     return Failure(Code.UPSTREAM_REJECTED, message)
+
+
+def template_fault() -> Failure:
+    message = "The server's chat template failed on this conversation. Check its template and tool-calling flags."
+    return Failure(Code.UPSTREAM_REJECTED, message)
+
+
+def no_tool_support() -> Failure:
+    return Failure(
+        Code.UPSTREAM_REJECTED,
+        "This model or server is not set up for tool calls. Pick another model, or start vLLM with "
+        "--enable-auto-tool-choice and --tool-call-parser, or llama.cpp with --jinja.",
+    )
+
+
+def no_image_support() -> Failure:
+    message = "This model or server does not take images. Pick a model that does, or start a chat without them."
+    return Failure(Code.UPSTREAM_REJECTED, message)
+
+
+def image_refused() -> Failure:
+    message = "The provider refused an image in this chat. Compact the chat, or pick another model."
+    return Failure(Code.UPSTREAM_REJECTED, message)
+
+
+def no_such_effort() -> Failure:
+    message = "This model does not support thinking, or not at this reasoning effort. Pick another effort or model."
+    return Failure(Code.UPSTREAM_REJECTED, message)
+
+
+def required_call_missing() -> Failure:
+    return bad_call("did not make the tool call that was required")
+
+
+def malformed_call() -> Failure:
+    """Return the failure for a call that the provider could not parse. The model's next attempt is usually sound."""
+    return Failure(Code.UPSTREAM_DISCONNECTED, "The model wrote a malformed tool call, which was dropped; retry.")
 
 
 def shutting_down() -> Failure:

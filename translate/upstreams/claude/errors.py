@@ -97,7 +97,7 @@ def of_turn(error: Assistant | None, result: TurnResult, rejection: LimitInfo | 
     if _CREDIT_REFUSALS.search(prose):
         return unpaid()
     if status or report.api_error_type:
-        return classify(UpstreamError(status, tuple(filter(None, [report.api_error_type])), prose.lower()))
+        return classify(UpstreamError(status, tuple(filter(None, [report.api_error_type])), prose))
     if error:  # The CLI has no name for a stream that ends before its first block.
         return failures.disconnected()
     return _unexplained().with_upstream_code(result.subtype if result.subtype in _SUBTYPES else "other")

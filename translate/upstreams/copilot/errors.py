@@ -11,9 +11,6 @@ from translate.upstreams.copilot.wire import CallFailure, SessionError
 
 INSTALL = "npm install -g @github/copilot"
 
-# Codex sits out a throttle's wait in silence, so a longer one is reported as a limit.
-LONGEST_THROTTLE_MINUTES = 59
-
 
 def unsupported() -> Failure:
     message = f"The gateway cannot speak this Copilot CLI's protocol. Update the gateway, and the CLI with `{INSTALL}`."
@@ -99,7 +96,6 @@ _RATE_LIMITS = {
     "rate_limited",
 }
 
-_PROMPT_LIMIT = re.compile(r"prompt token count of \d+ exceeds the limit")
 # The CLI reports the wait only in its own sentence, in one of these two forms.
 _RESET_IN = re.compile(r"reset (in(?: (\d{1,3}) hours?)?(?: (\d{1,2}) minutes?)?)")
 _RESET_ON = re.compile(r"reset (on [A-Z][a-z]{2,8} \d{1,2}, \d{4} at \d{1,2}:\d\d\s[AP]M)")
@@ -113,7 +109,7 @@ def of_attempt(attempt: CallFailure) -> Failure:
     if known := next((code for code in codes if code in _BY_CODE), None):
         return _BY_CODE[known]().with_upstream_code(known)
     shared = upstream_errors.classify(replace(error, status=attempt.status_code, codes=codes))
-    verdict = failures.overflow if _PROMPT_LIMIT.search(error.prose) else _REWORDED.get(shared.code)
+    verdict = _REWORDED.get(shared.code)
     return verdict().with_upstream_code(shared.upstream_code) if verdict else shared
 
 
@@ -130,7 +126,7 @@ def of_turn(error: SessionError, last_attempt: Failure | None) -> Failure:
 def _rate_limit(error: SessionError) -> Failure:
     soon, on_a_date = _RESET_IN.search(error.message), _RESET_ON.search(error.message)
     minutes = int(soon[2] or 0) * 60 + int(soon[3] or 0) if soon else 0
-    if error.error_code != _WEEKLY and not on_a_date and minutes <= LONGEST_THROTTLE_MINUTES:
+    if error.error_code != _WEEKLY and not on_a_date and minutes <= upstream_errors.LONGEST_THROTTLE_MINUTES:
         return failures.throttled(minutes * 60 or None)
     limit = "weekly limit" if error.error_code == _WEEKLY else "usage limit"
     reset = soon if minutes else on_a_date
