@@ -1,13 +1,14 @@
 """Discovery over HTTP, without I/O: a generator yields each request, and is sent the answer to it."""
 
+import json
 from collections.abc import Callable, Generator
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 
 from translate.core import jsontext
 from translate.core.failures import Code, Failure
+from translate.core.jsontext import Json
 from translate.core.models import Models
 from translate.stages.classify import errors
 from translate.wire.http import HttpResponse
@@ -19,6 +20,7 @@ class Get(Struct, frozen=True):
     url: str
     headers: dict[str, str]
     optional: bool = False  # If it fails, its answer is None and discovery goes on.
+    if_absent: Json | None = None  # The answer to go on with if the host has no such address.
 
 
 Discovery = Generator[Get, Any, Models]
@@ -47,9 +49,11 @@ def over_http(discovery: Discovery, reword: Callable[[Failure], Failure] = lambd
 def _answer(get: Get, response: HttpResponse | Failure) -> object:
     if isinstance(response, HttpResponse) and response.status == 200:
         try:
-            return msgspec.json.decode(response.body)
-        except jsontext.UNREADABLE:
+            return json.loads(response.body)  # Unlike msgspec, it reads past half a surrogate pair in one row.
+        except (ValueError, RecursionError):
             return None
+    if get.if_absent and isinstance(response, HttpResponse) and response.status in (404, 405):
+        return get.if_absent
     if get.optional:
         return None
     raise response if isinstance(response, Failure) else errors.classify(errors.from_response(*response))

@@ -7,58 +7,53 @@ from msgspec import Struct
 
 from translate.core.config import AnthropicApi
 from translate.core.jsontext import Json
-from translate.core.models import TEXT_ONLY, WITH_IMAGES, ModelInfo, Models, Thinking, positive
+from translate.core.models import TEXT_ONLY, WITH_IMAGES, ModelInfo, Models, Thinking
 from translate.profiles.claude import ALL_EFFORTS
+from translate.profiles.hosts import service_of
+from translate.upstreams import hosted_listing
 from translate.upstreams.anthropic.render import headers
 from translate.upstreams.credentials import Access
 from translate.upstreams.discovery import Discovery, Get
+from translate.upstreams.listed_models import by_id, read_rows
 
 _MAX_PAGES = 50
 
 
-class _Row(Struct):
-    id: str
-    display_name: str | None = None
-    max_input_tokens: int | None = None
-    max_tokens: int | None = None
-    capabilities: Json | None = None
-    meta: Json | None = None  # llama.cpp, which also speaks this API.
-
-
 class _Page(Struct):
-    data: list[_Row]
+    data: list[object] | None
     has_more: bool = False
     last_id: str | None = None
 
 
 def discover(provider: AnthropicApi, access: Access) -> Discovery:
-    models: Models = {}
+    rows: list[object] = []
+    service, shipped = service_of(provider), hosted_listing.shipped_page(provider)
     query = {"limit": "1000"}
     for _ in range(_MAX_PAGES):
-        answer = yield Get(f"{provider.base_url}/models?{urlencode(query)}", headers(access))
+        answer = yield Get(f"{provider.base_url}/models?{urlencode(query)}", headers(access), if_absent=shipped)
         page = msgspec.convert(answer, _Page)
-        models |= {row.id: _describe(row) for row in page.data}
-        if not (page.has_more and page.last_id):
+        rows += page.data or []
+        if not (page.has_more and page.last_id and page.last_id.isprintable()):
             break
         query["after_id"] = page.last_id
-    return models
+    listed = by_id(rows)
+    models: Models = {
+        name: info.overlaid(_capabilities(listed[name])) for name, info in read_rows(rows, service).items()
+    }
+    return (yield from hosted_listing.completed(models, provider, access))
 
 
-def _describe(row: _Row) -> ModelInfo:
-    info = ModelInfo(
-        display_name=row.display_name,
-        context_window=positive(row.max_input_tokens) or positive((row.meta or {}).get("n_ctx")),
-        max_output_tokens=positive(row.max_tokens),
-    )
-    if not (can := row.capabilities):
-        return info
-    learned = ModelInfo(
+def _capabilities(row: Json) -> ModelInfo:
+    """Read Anthropic's own account of a model. Other hosts of this API give none, or use the key in another way."""
+    can = row.get("capabilities")
+    if not (isinstance(can, dict) and any(isinstance(ability, dict) for ability in can.values())):
+        return ModelInfo()
+    return ModelInfo(
         input_modalities=WITH_IMAGES if _supports(can, "image_input") else TEXT_ONLY,
         reasoning_efforts=tuple(level for level in ALL_EFFORTS if _supports(can, "effort", level)),
         thinking=_thinking(can),
         structured_output=_supports(can, "structured_outputs"),
     )
-    return info.overlaid(learned)
 
 
 def _thinking(capabilities: Json) -> Thinking:

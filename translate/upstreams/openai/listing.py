@@ -11,6 +11,8 @@ from translate.core import jsontext
 from translate.core.config import CodexSubscription, ResponsesApi
 from translate.core.jsontext import Json
 from translate.core.models import TEXT_ONLY, WITH_IMAGES, ModelInfo, Models, positive
+from translate.profiles.hosts import service_of
+from translate.upstreams import hosted_listing
 from translate.upstreams.chat.listing import read_listing
 from translate.upstreams.credentials import Access
 from translate.upstreams.discovery import Discovery, Get
@@ -45,12 +47,14 @@ def discover(provider: ResponsesApi, access: Access, bundled_catalog: bytes) -> 
 
     OpenAI lists only names, and without a context window Codex never compacts.
     """
-    answer = yield Get(f"{provider.base_url}/models", access.bearer)
+    answer = yield Get(f"{provider.base_url}/models", access.bearer, if_absent=hosted_listing.shipped_page(provider))
     known = {}
     with contextlib.suppress(msgspec.ValidationError):
-        known = _read_catalog(jsontext.parse_object(bundled_catalog))
-    listed = read_listing(answer).items()
-    return {name: _on_the_api(known[name]).overlaid(info) if name in known else info for name, info in listed}
+        catalog = _read_catalog(jsontext.parse_object(bundled_catalog))
+        known = {name: _on_the_api(info) for name, info in catalog.items()}
+    listed = read_listing(answer, service_of(provider)).items()
+    models = {name: known[name].overlaid(info) if name in known else info for name, info in listed}
+    return (yield from hosted_listing.completed(models, provider, access, known))
 
 
 def discover_plan(provider: CodexSubscription, access: Access, codex_version: str | None) -> Discovery:
@@ -63,10 +67,11 @@ def discover_plan(provider: CodexSubscription, access: Access, codex_version: st
 def _read_catalog(catalog: object) -> Models:
     models = {}
     for raw in msgspec.convert(catalog, _Catalog).models:
-        with contextlib.suppress(msgspec.ValidationError):  # One row of a new shape must not hide the others.
-            row = msgspec.convert(raw, _Row)
+        # One row of a new shape, or one that cannot be stored, must not hide the others.
+        with contextlib.suppress(msgspec.ValidationError, UnicodeError):
+            row = msgspec.json.decode(msgspec.json.encode(raw), type=_Row)
             models[row.slug] = _describe(row, raw)
-    return models
+    return {name: info for name, info in models.items() if name.isprintable()}
 
 
 def _on_the_api(info: ModelInfo) -> ModelInfo:
