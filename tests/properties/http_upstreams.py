@@ -5,11 +5,28 @@ import json
 from tests.properties.answers import Offered
 from tests.standins import anthropic, chat, responses
 from tests.standins.script import Call, Think
+from translate.upstreams.chat.replay import NO_REASONING
 from translate.upstreams.credentials import Access
 
 
 def without_markers(blocks):
     return [{key: value for key, value in block.items() if key != "cache_control"} for block in blocks]
+
+
+def assert_extends(before, after, variant):
+    """A later prompt repeats an earlier one. Where user messages merge, the last may have grown at its end."""
+    after = after[: len(before)]
+    merges = variant.route == "chat-completions" or variant.flavour == responses.PLAIN
+    if merges and before and isinstance(before[-1], dict) and before[-1].get("role") == "user":
+        (*before, old), (*after, new) = before, after
+        assert new["role"] == "user" and pieces(new)[: len(pieces(old))] == pieces(old), variant
+    assert json.dumps(after) == json.dumps(before), variant
+
+
+def pieces(message):
+    """A message's characters and images, less the line breaks that join its texts."""
+    parts = [{"text": message["content"]}] if isinstance(message["content"], str) else message["content"]
+    return [piece for part in parts for piece in (part["text"].replace("\n", "") if "text" in part else [part])]
 
 
 class HttpUpstream:
@@ -77,8 +94,11 @@ class Chat(HttpUpstream):
 
     def model_steps(self):
         for message in (message for message in self.body["messages"] if message["role"] == "assistant"):
-            yield Think(message.get("reasoning") or message.get("reasoning_content") or "")
-            yield message["content"]
+            reasoning = message.get("reasoning") or message.get("reasoning_content") or ""
+            yield Think("" if reasoning == NO_REASONING else reasoning)
+            content = message.get("content", "")
+            for part in [{"text": content}] if isinstance(content, str) else content:
+                yield Think(part["thinking"][0]["text"]) if "thinking" in part else part["text"]
             for function in (call["function"] for call in message.get("tool_calls", [])):
                 yield Call(function["name"], json.loads(function["arguments"]), declared=False)
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from tests.harness.items import PATCH, image, result_of, user
 from tests.properties import conversations
 from tests.properties.damage import damaged, each_damage_at_one_place, spliced
+from tests.properties.http_upstreams import assert_extends
 from tests.properties.routes import BY_NAME, VARIANTS, Trip, calls_in
 from translate.core import failures
 from translate.core.failures import Code, Failure
@@ -107,4 +108,12 @@ def test_appending_to_a_conversation_only_appends_upstream(data):
 
     for variant in VARIANTS:
         before, after = (Trip(variant, request).upstream.prompt() for request in (first, second))
-        assert json.dumps(after[: len(before)]) == json.dumps(before), variant
+        assert_extends(before, after, variant)
+
+
+@given(conversations.requests())
+def test_user_and_assistant_take_turns_when_calls_and_results_are_not_counted(request):
+    with unless_refused(BY_NAME["vllm"]):
+        messages = Trip(BY_NAME["vllm"], request).upstream.body["messages"]
+        roles = [m["role"] for m in messages if m["role"] in ("user", "assistant") and "tool_calls" not in m]
+        assert roles == ["user", "assistant"] * (len(roles) // 2) + ["user"]

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from tests.harness.items import result_of, user
 from tests.properties import conversations
 from tests.properties.answers import Answer, Use, any_answers, labelled_tools, whole_answers
+from tests.properties.http_upstreams import assert_extends
 from tests.properties.routes import BY_NAME, VARIANTS, Trip, calls_in, on_routes, output_of
 from tests.standins.script import Call, Redacted, Say, Think
 from translate.upstreams.sessions.continuation import Step, history_after, next_step, seed
@@ -96,7 +97,7 @@ def test_a_thread_lives_through_interrupts_and_switches_and_keeps_each_routes_pr
         trip, before = Trip(variant, request), prompts.get(variant, [])
         prompts[variant] = trip.upstream.prompt()
         trip.upstream.check()
-        assert json.dumps(prompts[variant][: len(before)]) == json.dumps(before)
+        assert_extends(before, prompts[variant], variant)
 
         frames = trip.frames(data.draw(whole_answers(tools) | any_answers(tools)), number)
         heard = data.draw(st.just(len(frames)) | st.integers(0, len(frames)))

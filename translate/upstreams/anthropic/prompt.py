@@ -6,31 +6,49 @@ from msgspec import Raw
 
 from translate.core.conversation import Call, Conversation, Item, Message, Reasoning, Result, split_system_prompt
 from translate.core.toolbox import Toolbox
+from translate.core.turn import Target
+from translate.profiles.hosts import LOCAL_DIALECTS
 from translate.upstreams import history
 from translate.upstreams.anthropic.thinking import Bound, RequestHash, bound_decoder, with_valid_thinking
 from translate.upstreams.seal import Seal
 from translate.wire import anthropic as wire
 
 
-def render_prompt(conversation: Conversation, toolbox: Toolbox, seal: Seal) -> tuple[wire.Prompt, RequestHash]:
+def render_prompt(
+    conversation: Conversation, target: Target, toolbox: Toolbox, seal: Seal
+) -> tuple[wire.Prompt, RequestHash]:
     """Return a conversation's prompt, and the hash that its thinking is checked against.
 
     Later developer messages stay in place as user text, which every model takes and which keeps the cache.
     """
     system, items = split_system_prompt(conversation)
     tools = [wire.Tool(function.name, function.parameters, function.description) for function in toolbox.functions]
-    builder = _Builder(wire.Prompt(tools, [wire.Text(text) for text in system], []), toolbox, seal)
-    for item in history.in_strict_order(items, history.is_portable_id):
+    builder = _Builder(wire.Prompt(tools, [wire.Text(text) for text in system], []), target, toolbox, seal)
+    for item in history.in_strict_order(items, history.id_rule(target.model)):
         builder.add(item)
     builder.end_model_turn()
     return builder.prompt, builder.request_hash
 
 
+def add_user_blocks(messages: list[wire.Message], blocks: list[wire.Block], target: Target) -> None:
+    """Add what the user says. A local server feeds a chat template, so there user and assistant take turns.
+
+    Anthropic needs no such care, and a change to a prompt that it has seen would void its signed thinking.
+    """
+    if target.info.dialect in LOCAL_DIALECTS and messages and messages[-1].role == "user":
+        if not isinstance(messages[-1].content[-1], wire.ToolResult):
+            messages[-1].content.extend(blocks)
+            return
+        messages.append(wire.Message("assistant", [wire.Text(history.AFTER_RESULTS)]))
+    messages.append(wire.Message("user", blocks))
+
+
 class _Builder:
-    def __init__(self, prompt: wire.Prompt, toolbox: Toolbox, seal: Seal) -> None:
+    def __init__(self, prompt: wire.Prompt, target: Target, toolbox: Toolbox, seal: Seal) -> None:
         self.prompt = prompt
         self.request_hash = RequestHash(prompt)
         self._messages = prompt.messages
+        self._target = target
         self._toolbox = toolbox
         self._seal = seal
         self._answer: list[wire.Block | Bound] = []
@@ -63,7 +81,7 @@ class _Builder:
             self._answer += blocks
         elif blocks:
             self.end_model_turn()
-            self._messages.append(wire.Message("user", [*blocks]))
+            add_user_blocks(self._messages, [*blocks], self._target)
 
     def end_model_turn(self) -> None:
         answer, has_thought = self._answer, self._has_thought

@@ -10,7 +10,7 @@ from translate.profiles.claude import generation_of
 from translate.stages.place_breakpoints import HOUR_MARKER, MARKER, place_breakpoints
 from translate.upstreams import history, prompted
 from translate.upstreams.anthropic.output_schema import constrained
-from translate.upstreams.anthropic.prompt import render_prompt
+from translate.upstreams.anthropic.prompt import add_user_blocks, render_prompt
 from translate.upstreams.anthropic.reader import ApiReader
 from translate.upstreams.credentials import Access
 from translate.upstreams.exchange import Exchange
@@ -34,7 +34,7 @@ def render(turn: Turn, provider: AnthropicApi, access: Access) -> Exchange:
     options, target = turn.conversation.options, turn.target
     toolbox = Toolbox(turn.conversation.tools.values())
     seal = Seal(provider.route, provider.base_url, access.account)
-    prompt, request_hash = render_prompt(turn.conversation, toolbox, seal)
+    prompt, request_hash = render_prompt(turn.conversation, target, toolbox, seal)
     marked = place_breakpoints(prompt, _CACHE_MARKERS[provider.cache_ttl])
 
     max_tokens = _max_tokens(options, target)
@@ -43,7 +43,7 @@ def render(turn: Turn, provider: AnthropicApi, access: Access) -> Exchange:
     output_format, format_prompt = _output_format(options, target)
     if tail := prompted.joined(choice_prompt, format_prompt) or _go_on(prompt):
         for messages in (prompt.messages, marked.messages):
-            messages.append(wire.Message("user", [wire.Text(tail)]))
+            add_user_blocks(messages, [wire.Text(tail)], target)
 
     body = {
         "model": target.model,
