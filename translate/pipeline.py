@@ -34,12 +34,13 @@ from translate.core.limits import Limit
 from translate.core.turn import Target, Turn
 from translate.profiles.routes import spec_of
 from translate.records.accounting import Record, Shape, shape_of
+from translate.records.failed_request import FailedRequest, kept_text, request_id_in, with_provider_words
 from translate.stages.classify import errors
 from translate.stages.map_tiers import map_tier
 from translate.stages.route import ModelIndex
 from translate.stages.validate import validate
 from translate.upstreams import routes
-from translate.upstreams.credentials import Access
+from translate.upstreams.credentials import Access, secrets_of
 from translate.upstreams.exchange import Exchange
 from translate.upstreams.sessions.request import SessionRequest
 from translate.wire.http import HttpResponse
@@ -84,6 +85,9 @@ class Translation:
         self._reader: AnswerReader[Any] | None = None
         self._splitter = EventSplitter()
         self._refusal: HttpResponse | None = None  # The upstream's answer so far, if that is an error.
+        self._rendered: Exchange | SessionRequest | None = None
+        self._secrets: Sequence[str] = ()
+        self._upstream_head: HttpResponse | None = None
         self._headers: dict[str, str] = {}
         self._may_send = self._sent_head = self._sent_last = False
 
@@ -115,30 +119,32 @@ class Translation:
         """Return the POST for an HTTP route, with its breakpoints in place."""
         turn, provider = self.turn, self.turn.target.provider
         assert not isinstance(provider, CliProvider)
-        self._exchange = exchange = routes.render(turn, provider, access)
+        self._rendered = self._exchange = exchange = routes.render(turn, provider, access)
+        self._secrets = secrets_of(provider, access)
         self._reader = exchange.reader
-        self._open_reply.expect(turn.conversation, exchange.toolbox, prompted_json=exchange.prompted_json)
+        self._open_reply.expect(turn, exchange.toolbox, prompted_json=exchange.prompted_json)
         return exchange
 
     def render_session(self) -> SessionRequest:
         """Return the request for a CLI route. The session that serves it renders the blocks that it does not hold."""
         turn, provider = self.turn, self.turn.target.provider
         assert isinstance(provider, CliProvider)
-        request = routes.session_request(turn, provider)
-        self._open_reply.expect(turn.conversation, request.toolbox, prompted_json=request.prompted_json)
+        self._rendered = request = routes.session_request(turn, provider)
+        self._open_reply.expect(turn, request.toolbox, prompted_json=request.prompted_json)
         return request
 
     # From the upstream to the reply
 
     def receive_head(self, status: int, headers: Mapping[str, str]) -> bool:
         """Take the head of an HTTP upstream's response. Return whether a stream follows, and not an error."""
+        self._upstream_head = HttpResponse(status, headers, b"")
         relayed = self._exchange.relay(headers)
         self._headers |= relayed
         self.reported_limits = limits.from_headers(relayed) if relayed else ()
         if status == 200 and "json" not in headers.get("content-type", ""):
             self._may_send = True
         else:
-            self._refusal = HttpResponse(status, headers, b"")
+            self._refusal = self._upstream_head
         return self._refusal is None
 
     def receive_data(self, chunk: bytes) -> None:
@@ -180,6 +186,8 @@ class Translation:
         failure.__traceback__ = failure.__context__ = None  # Their frames would keep the request in memory.
         if self.ended:
             return
+        if failure.provider_words and self._is_prepared and spec_of(self.turn.target.provider).quotes_provider:
+            failure = with_provider_words(failure, self._secrets)
         if self._reply is None:
             self._early_failure = failure
         elif self._is_prepared and (size := self._caller.size_that_compacts(self.turn, failure)):
@@ -248,6 +256,23 @@ class Translation:
             return replace(record, outcome="completed", tier=finished.tier), shape_of(self.turn)
         return record, None
 
+    def failed_request(self) -> FailedRequest | None:
+        """Return the failure with what was sent upstream, or None if the request has not failed."""
+        if (failure := self.failure) is None:
+            return None
+        record, head = self._record, self._upstream_head
+        destination, sent = _describe_sent(self._rendered) if self._rendered else (None, b"")
+        return FailedRequest(
+            time=record.started_at,
+            model=record.provider and f"{record.provider}/{record.model}",
+            code=failure.code,
+            message=failure.message,
+            status=head.status if head else None,
+            request_id=request_id_in(head.headers, self._secrets) if head else None,
+            destination=destination,
+            sent=kept_text(sent, self._secrets),
+        )
+
     @property
     def _open_reply(self) -> Reply:
         assert self._reply, "receive_request comes first"
@@ -267,3 +292,9 @@ class Translation:
         if self.envelope.streams:
             return None
         return HttpResponse(200, {"content-type": "application/json"}, self._open_reply.writer.whole())
+
+
+def _describe_sent(rendered: Exchange | SessionRequest) -> tuple[str, bytes]:
+    if isinstance(rendered, Exchange):
+        return f"POST {rendered.url}", rendered.body
+    return "The CLI, shown as a new session would get it", jsontext.encode(routes.describe_session(rendered))

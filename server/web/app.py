@@ -114,6 +114,12 @@ async def status(request: Request) -> Response:
     return Response(200, content=Content(JSON, jsontext.encode(report)))
 
 
+@router.get("/gateway/last-failure")
+async def last_failure(request: Request) -> Response:
+    gateway, _ = _context(request)
+    return Response(200, content=Content(JSON, jsontext.encode(gateway.upstreams.recorder.last_failure)))
+
+
 @router.route("*", methods=["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "HEAD"])
 async def not_found(request: Request) -> Response:
     message = "There is no such endpoint. The gateway serves POST /v1/responses, GET /v1/models and GET /health."

@@ -33,6 +33,8 @@ async def serve(caller: Caller, connection: Connection, registry: Registry, upst
         log_fault(error)
         translation.fail(failures.internal())
     try:
+        if failed := translation.failed_request():
+            upstreams.recorder.failure(failed)
         if translation.ended:
             await channel.send()
     finally:

@@ -4,7 +4,7 @@ import pytest
 
 from tests.harness.client import refusal
 from tests.harness.items import WEATHER
-from tests.harness.providers import CHAT_MODEL, chat_provider
+from tests.harness.providers import CHAT_MODEL, CLAUDE_MODEL, chat_provider
 from tests.standins.chat import ChatStandIn
 from tests.standins.script import Call, Cut, Fail, HttpError, Raw, Reply, Stop, StreamError, Trouble
 
@@ -19,7 +19,6 @@ FINAL = {
     "output limit": (Reply("Half", stop=Stop.OUTPUT_LIMIT), "output_truncated"),
     "refused content": (Reply(stop=Stop.REFUSED), "content_refused"),
     "unknown stop reason": (Reply("Half", stop="pause_turn"), "incomplete_turn"),
-    "invented tool": (Reply(Call("invented", declared=False)), "invalid_tool_call"),
 }
 RETRYABLE = {
     "throttle": (Fail(Trouble.THROTTLE, PROSE, {"retry-after": "0"}), "rate_limit_exceeded"),
@@ -46,7 +45,7 @@ def test_a_failure_has_our_code_and_our_words_streamed_or_not(client, route, kin
 
     assert (error["type"], error["code"]) == (code, "invalid_prompt" if kind in FINAL else code)
     assert refusal(plain)[1] == code
-    assert PROSE not in str(error) + plain.text
+    assert code == "upstream_rejected" or PROSE not in str(error) + plain.text  # Only an unknown cause is quoted.
     assert len(route.standin.requests) == 2
     if kind in RETRYABLE:
         assert plain.status_code in (429, 502, 503, 504)
@@ -137,10 +136,10 @@ def test_a_throttle_carries_the_upstreams_wait(client, route):
         pytest.param([Call("launch", declared=False)], id="undeclared tool"),
     ],
 )
-def test_an_invalid_call_is_never_released(client, route, steps):
-    route.standin.queue(Reply(*steps))
+def test_an_invalid_call_from_the_anthropic_api_is_never_released(client, anthropic, steps):
+    anthropic.queue(Reply(*steps))
 
-    stream = client.stream(route.model, tools=[WEATHER])
+    stream = client.stream(CLAUDE_MODEL, tools=[WEATHER])
 
     assert stream.error["type"] == "invalid_tool_call"
     assert stream.items("function_call") == []

@@ -13,7 +13,7 @@ import time
 from tests.harness.client import output_text, refusal
 from tests.harness.items import WEATHER
 from tests.harness.programs import PATIENCE_SECONDS
-from tests.standins.script import Call, Cut, Fail, HttpError, Raw, Reply, Stall, StreamError, Think, Trouble
+from tests.standins.script import Call, Cut, Fail, HttpError, Raw, Reply, Stall, Stop, StreamError, Think, Trouble
 
 HALF_A_CALL = Call("get_weather", raw_arguments='{"city": "Os')
 UPSTREAM_FAULTS = {
@@ -21,7 +21,7 @@ UPSTREAM_FAULTS = {
     "reset after a call": (Reply(Call("get_weather", {"city": "Oslo"}), Cut()), "upstream_disconnected"),
     "early end": (Reply("Half", Cut(tidy=True)), "upstream_disconnected"),
     "garbage": (Reply("Half", Raw(b"data: {\xff\x00]\n\n"), "More"), "upstream_disconnected"),
-    "half a call": (Reply(HALF_A_CALL), "invalid_tool_call"),
+    "half a call": (Reply(HALF_A_CALL, stop=Stop.OUTPUT_LIMIT), "output_truncated"),
     "error in the stream": (Reply("Half", StreamError()), "upstream_unavailable"),
     "error page": (HttpError(502, b"<html>\xff</html>"), "upstream_unavailable"),
     "throttle": (Fail(Trouble.THROTTLE), "rate_limit_exceeded"),

@@ -144,6 +144,7 @@ def test_a_planted_marker_reaches_no_message_log_or_ledger(server, caplog, varia
     _, headers, answer = server.post(variant, body, _leaking(data, marker, may_call=not is_damaged), token=marker)
 
     response = events_in(answer)[-1]["response"] if answer.startswith(b"event:") else json.loads(answer)
+    # The marker is also the key, so it is masked where the provider's words are quoted.
     assert marker not in f"{response['error']} {headers} {caplog.text}"
     records = server.records()
     assert "request_" in records and marker not in records

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable
 
 from translate.callers.calls import CallChecker
 from translate.callers.protocol import Writer
-from translate.core.conversation import Call, Conversation, Message
+from translate.core.conversation import Call, Conversation, Message, is_blank, text_of
 from translate.core.events import (
     CallMade,
     Event,
@@ -24,8 +24,10 @@ from translate.core.events import (
     TextStart,
     Usage,
 )
-from translate.core.failures import Failure
+from translate.core.failures import Code, Failure
 from translate.core.toolbox import Toolbox
+from translate.core.turn import Turn
+from translate.profiles.routes import spec_of
 
 _FENCED = re.compile(r"\s*```[a-zA-Z]*\n(.*)```\s*", re.DOTALL)
 
@@ -43,12 +45,14 @@ class Reply:
         self._usage = Usage()
         self._waiting: list[Event] = []
         self._fenced_text: list[str] | None = None
-        self.expect(Conversation([]), None)
+        self._checker = CallChecker(Conversation([]), None)
+        self._hides_reasoning = self._needs_text = False
 
-    def expect(self, conversation: Conversation, toolbox: Toolbox | None, *, prompted_json: bool = False) -> None:
+    def expect(self, turn: Turn, toolbox: Toolbox | None, *, prompted_json: bool) -> None:
         """Record what was asked of the upstream. Call this before its first event."""
-        self._checker = CallChecker(conversation, toolbox)
-        self._hides_reasoning = conversation.options.summary == "none"
+        self._checker = CallChecker(turn.conversation, toolbox, passes_slips=spec_of(turn.target.provider).passes_slips)
+        self._needs_text = turn.thread.kind == "compaction"  # The text is going to replace the whole history.
+        self._hides_reasoning = turn.conversation.options.summary == "none"
         self._fenced_text = [] if prompted_json else None
 
     def accept(self, events: Iterable[Event]) -> None:
@@ -79,6 +83,9 @@ class Reply:
 
     def _accept(self, event: Event) -> None:
         if isinstance(event, Finished):
+            self._close_item()
+            if self._needs_text and not any(map(_has_text, self.delivered)):
+                raise Failure(Code.UPSTREAM_UNAVAILABLE, "The model wrote no summary, so the chat was not compacted.")
             self._release(is_last=True)
             self._close_item()
             self.finished, self.ended = event, True
@@ -95,16 +102,16 @@ class Reply:
     def _release(self, *, is_last: bool) -> None:
         """Write the events that were waiting. All calls among them are checked before any is written."""
         waiting, self._waiting = self._waiting, []
-        calls = [self._checker.check(event) for event in waiting if isinstance(event, CallMade)]
+        calls = iter([self._checker.check(event) for event in waiting if isinstance(event, CallMade)])
         if is_last:
             self._checker.finish()
         for event in waiting:
-            if isinstance(event, CallMade):
-                self._close_item()
-                self.delivered.append(calls[0])
-                self.writer.call(calls.pop(0), event.fields)
-            else:
+            if not isinstance(event, CallMade):
                 self._write(event)
+            elif call := next(calls):
+                self._close_item()
+                self.delivered.append(call)
+                self.writer.call(call, event.fields if call.custom == event.custom else {})
 
     def _write(self, event: Event) -> None:
         writer = self.writer
@@ -152,6 +159,10 @@ class Reply:
             self.writer.delta(_without_fence("".join(self._fenced_text)))
             self._fenced_text = []
         self.delivered.append(Message("assistant", (self.writer.close_message(end.fields, end.annotations),)))
+
+
+def _has_text(item: Message | Call) -> bool:
+    return isinstance(item, Message) and not is_blank(text_of(item.parts))
 
 
 def _without_fence(text: str) -> str:

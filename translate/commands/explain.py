@@ -16,6 +16,8 @@ from translate.stages.route import ModelIndex
 from translate.upstreams import routes
 from translate.upstreams.credentials import Access
 
+_NOT_SHOWN = ("codexRow", "extraBody")
+
 
 def explain(
     body: bytes,
@@ -31,7 +33,7 @@ def explain(
     translation.receive_request(body)
     index = index_for(translation.envelope.model)
     target = index.resolve(translation.envelope.model)
-    known = {key: value for key, value in msgspec.to_builtins(target.info).items() if key != "codexRow"}
+    known = {key: value for key, value in msgspec.to_builtins(target.info).items() if key not in _NOT_SHOWN}
     yield "Route", {"provider": target.provider_id, "type": target.provider.route, "model": target.model, **known}
     translation.prepare(index)
     yield "Validate", _summary(translation.turn)

@@ -5,7 +5,7 @@ from typing import Any
 
 from translate.core.jsontext import Json, digest
 
-_UNIONS = ("anyOf", "oneOf", "allOf")
+UNIONS = ("anyOf", "oneOf", "allOf")
 _is_legal_property = re.compile(r"[a-zA-Z0-9_.-]{1,64}").fullmatch
 
 
@@ -13,7 +13,7 @@ def object_schema(schema: Json | None) -> Json:
     """Return an object with properties and no union at its root."""
     schema = schema or {}
     properties, required = _members(schema, schema)
-    root = {key: value for key, value in schema.items() if key not in (*_UNIONS, "required", "$ref")}
+    root = {key: value for key, value in schema.items() if key not in (*UNIONS, "required", "$ref")}
     root |= {"type": "object", "properties": without_encrypted_flags(properties)}
     if required or schema.get("required") == []:
         root["required"] = required
@@ -59,7 +59,7 @@ def _members(schema: Any, root: Json, followed: tuple[str, ...] = ()) -> tuple[J
         return {}, []
     properties = dict(_typed(schema.get("properties"), dict))
     required = [name for name in _typed(schema.get("required"), list) if isinstance(name, str)]
-    groups = {union: _typed(schema[union], list) for union in _UNIONS if union in schema}
+    groups = {union: _typed(schema[union], list) for union in UNIONS if union in schema}
     if isinstance(reference := schema.get("$ref"), str) and reference not in followed and len(followed) < 4:
         groups["$ref"], followed = [resolve(reference, root)], (*followed, reference)
     for keyword, branches in groups.items():

@@ -5,9 +5,8 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from translate.core import failures, jsontext, schemas
-from translate.core.conversation import Call, Tool, ToolKey, is_blank
-from translate.core.events import CallMade
+from translate.core import jsontext, schemas
+from translate.core.conversation import Call, Tool, ToolKey
 from translate.core.jsontext import Json
 
 NAME_LIMIT = 64
@@ -87,35 +86,33 @@ class Toolbox:
             return name, jsontext.dumps(schemas.rename_keys(arguments, function.aliases))
         return name, valid_arguments(call.input)
 
-    def restore(self, made: CallMade) -> Call:
-        """Give a call its caller's name, namespace and kind."""
-        function = self._by_name.get(made.name)
-        if function is None:
-            raise failures.bad_call("called a tool that was not offered")
-        tool, text = function.tool, made.input
-        if tool.custom:
-            text = _raw_text(text)
-        elif function.aliases and (arguments := jsontext.parse_object(text)):
-            originals = {alias: name for name, alias in function.aliases.items()}
-            text = jsontext.dumps(schemas.rename_keys(arguments, originals))
-        return Call(made.call_id, tool.name, text, tool.namespace, tool.custom)
+    def function_named(self, name: str) -> Function | None:
+        return self._by_name.get(name)
+
+    def with_callers_properties(self, tool: Tool, arguments: str) -> str:
+        """Give the arguments of a call the property names that the caller declared."""
+        aliases = self._by_key[tool.key].aliases
+        if not (aliases and (values := jsontext.parse_object(arguments))):
+            return arguments
+        return jsontext.dumps(schemas.rename_keys(values, {alias: name for name, alias in aliases.items()}))
+
+
+def object_text(arguments: str) -> str | None:
+    """Return a call's arguments as the text of a JSON object, or None if they are something else.
+
+    Nothing at all and `null` both mean that there are no arguments.
+    """
+    if jsontext.is_object(arguments):
+        return arguments
+    if arguments.strip() in ("", "null"):
+        return "{}"
+    values = jsontext.parse_object(arguments)  # This also reads half a surrogate pair.
+    return None if values is None else jsontext.dumps(values)
 
 
 def valid_arguments(text: str) -> str:
-    """Return a call's arguments as the text of a JSON object, wrapping any that cannot be parsed."""
-    if jsontext.is_object(text):
-        return text
-    if is_blank(text):
-        return "{}"
-    repaired = jsontext.parse_object(text)
-    return jsontext.dumps({"unparsed_arguments": text} if repaired is None else repaired)
-
-
-def _raw_text(arguments: str) -> str:
-    text = (jsontext.parse_object(arguments) or {}).get("input")
-    if not isinstance(text, str):
-        raise failures.bad_call("called a free-form tool without its text")
-    return text
+    """Return a past call's arguments as the text of a JSON object, wrapping any that cannot be parsed."""
+    return object_text(text) or jsontext.dumps({"unparsed_arguments": text})
 
 
 def _as_function(tool: Tool, name: str, *, introduces_namespace: bool) -> Function:

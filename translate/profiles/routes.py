@@ -29,7 +29,9 @@ class RouteSpec(Struct, frozen=True, kw_only=True):
 
     login: Literal["key", "gateway", "cli"]  # An API key, the gateway's own sign-in, or that of a CLI.
     tiers: Literal["forward", "fast", "standard", "ignore"]  # The rule that `stages.map_tiers` applies.
-    efforts: Literal["listed", "listed_if_any", "openai_api", "openai_plan"] = "listed"  # See `stages.validate`.
+    efforts: Literal["listed", "nearest", "openai_api", "openai_plan"] = "listed"  # See `stages.validate`.
+    passes_slips: bool = False  # A model's faulty call reaches the caller. See `callers.calls`.
+    quotes_provider: bool = False  # A refusal of unknown cause ends with the provider's own words.
     forwards_body: bool = False  # Fields of the request that the gateway does not know pass through.
     web_search: bool = False  # The upstream runs the hosted `web_search` tool.
     declares_tools_in_place: bool = False  # Tools that are added in mid-thread stay at that place in the history.
@@ -50,19 +52,29 @@ class CliSpec(Struct, frozen=True, kw_only=True):
     cache_outlasts_parking: bool  # A session that waits for results is worth keeping for longer than parkMinutes.
 
 
-_ANTHROPIC = RouteSpec(login="key", tiers="ignore", assumed_model=known_model)
+_ANTHROPIC = RouteSpec(login="key", tiers="ignore", quotes_provider=True, assumed_model=known_model)
 _CHAT = RouteSpec(
     login="key",
     tiers="ignore",
-    efforts="listed_if_any",
+    efforts="nearest",
+    passes_slips=True,
+    quotes_provider=True,
     model_noun="chat model",
     assumed_model=lambda name: ModelInfo(input_modalities=TEXT_ONLY),
 )
 _RESPONSES = RouteSpec(
-    login="key", tiers="forward", efforts="openai_api", forwards_body=True, discovery_asks_codex=True
+    login="key",
+    tiers="forward",
+    efforts="openai_api",
+    passes_slips=True,
+    quotes_provider=True,
+    forwards_body=True,
+    discovery_asks_codex=True,
 )
 _RESPONSES_WITH_SEARCH = replace(_RESPONSES, web_search=True)
-_CHATGPT_PLAN = replace(_RESPONSES_WITH_SEARCH, login="gateway", efforts="openai_plan", declares_tools_in_place=True)
+_CHATGPT_PLAN = replace(
+    _RESPONSES_WITH_SEARCH, login="gateway", efforts="openai_plan", quotes_provider=False, declares_tools_in_place=True
+)
 _CLAUDE_PLAN = RouteSpec(login="cli", tiers="fast")
 _COPILOT_PLAN = RouteSpec(login="cli", tiers="standard")
 

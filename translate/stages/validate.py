@@ -17,6 +17,7 @@ from translate.profiles.routes import spec_of
 
 MAX_ENCODED_BYTES = 8 * 1024 * 1024
 
+_EFFORT_SCALE = ("none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra")
 _DATA_URL = re.compile(r"data:[^,]{0,100};base64,", re.IGNORECASE)
 _SIGNATURES = {
     "image/png": re.compile(rb"\x89PNG\r\n\x1a\n"),
@@ -52,8 +53,8 @@ def _effort(requested: str | None, target: Target) -> str | None:
     """
     levels = target.info.reasoning_efforts
     match spec_of(target.provider).efforts, requested:
-        case "listed_if_any", _ if levels == ():  # Codex may have inherited the effort from another model.
-            return None
+        case "nearest", str(effort) if levels is not None:  # Codex may have inherited it from another model.
+            return _nearest_effort(effort, levels)
         case "openai_plan", "ultra" if not levels:
             return "max"
         case "openai_plan", "ultra" if levels and "ultra" in levels:  # The API refuses it, so the level below is sent.
@@ -64,6 +65,18 @@ def _effort(requested: str | None, target: Target) -> str | None:
             return requested
         case _:
             return checked_effort(requested, target.slug, levels)
+
+
+def _nearest_effort(effort: str, levels: tuple[str, ...]) -> str | None:
+    """Return the model's level that is closest to the effort, or None if it has none to compare with.
+
+    Of two that are equally close the higher wins, and a wish for any reasoning at all never turns it off.
+    """
+    if effort in levels or effort not in _EFFORT_SCALE:
+        return effort if effort in levels else None
+    wanted = _EFFORT_SCALE.index(effort)
+    places = [place for place, level in enumerate(_EFFORT_SCALE) if level in levels and level != "none"]
+    return _EFFORT_SCALE[min(places, key=lambda place: (abs(place - wanted), -place))] if places else None
 
 
 def checked_effort(effort: str | None, model: str, levels: tuple[str, ...] | None) -> str | None:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from msgspec.structs import asdict
 
 from translate.records.accounting import Record, Shape
+from translate.records.failed_request import FailedRequest
 from transport.host.home import Home
 from transport.host.log import log
 from transport.storage.ledger import LEDGER_ERRORS, Ledger
@@ -22,6 +23,7 @@ class Recorder:
     """Queues ledger rows, telemetry events and other writes for a background thread."""
 
     def __init__(self, home: Home) -> None:
+        self.last_failure: FailedRequest | None = None  # In memory only, because it contains a prompt.
         self._ledger = Ledger(home.ledger_file)
         self._telemetry = Telemetry(home.telemetry_file)
         self._jobs: queue.Queue[Callable[[], None] | None] = queue.Queue(MAX_WAITING)
@@ -33,6 +35,10 @@ class Recorder:
         fields["code"] = fields.pop("error_code")
         self.event(f"request_{fields.pop('outcome')}", **fields)
         self.later(lambda: self._ledger.add(record, shape))
+
+    def failure(self, failed: FailedRequest) -> None:
+        self.last_failure, line = failed, failed.log_line()
+        self.later(lambda: log.warning("%s", line))
 
     def event(self, name: str, **fields: object) -> None:
         line = {"version": 1, "time": round(time.time(), 3), "event": name}

@@ -25,6 +25,7 @@ class ResponsesWriter:
         self._frames: list[bytes] = []
         self._sequence = 0
         self._output: list[Json] = []
+        self._item_ids: set[str] = set()
         self._item: Json = {}
         self._place: Json = {}
         self._deltas: list[str] = []
@@ -111,8 +112,9 @@ class ResponsesWriter:
 
     def _open(self, id_prefix: str, item: Json) -> None:
         index, item_id = len(self._output), item.get("id")
-        if not (item_id and isinstance(item_id, str)) or any(item_id == earlier["id"] for earlier in self._output):
+        if not (item_id and isinstance(item_id, str)) or item_id in self._item_ids:
             item_id = f"{id_prefix}_{self.response['id'].removeprefix('resp_')}{index:02x}"
+        self._item_ids.add(item_id)
         self._item = {"id": item_id} | item | {"id": item_id}
         self._place = {"item_id": self._item["id"], "output_index": index}
         self.open_type = item["type"]

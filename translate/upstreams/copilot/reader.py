@@ -9,10 +9,10 @@ any output is left to the CLI: it repeats no answer, and a new session would cos
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
-from translate.core import failures, jsontext
-from translate.core.conversation import is_blank
+from translate.core import failures
 from translate.core.events import CallMade, Event, Finished, ReasoningBreak, ReasoningDelta, TextDelta, TextStart, Usage
 from translate.core.failures import Code, Failure, Verdict
+from translate.core.toolbox import object_text
 from translate.stages.classify import stops
 from translate.upstreams.copilot import errors, wire
 from translate.upstreams.copilot.rpc import Message, SessionEvent, decode
@@ -184,7 +184,7 @@ class CopilotReader:
             raise failures.disconnected()
         self._check_offered(report.tool_counts)
         for text in map("".join, self._arguments.values()):
-            if not is_blank(text) and jsontext.parse_object(text) is None:
+            if object_text(text) is None:
                 raise failures.bad_call("made a tool call whose arguments are not a JSON object")
 
     def _check_offered(self, names: Collection[str]) -> None:
