@@ -4,10 +4,11 @@ from urllib.parse import urlencode
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from translate.core.config import AnthropicApi
 from translate.core.jsontext import Json
-from translate.core.models import TEXT_ONLY, WITH_IMAGES, ModelInfo, Models, Thinking
+from translate.core.models import TEXT_ONLY, WITH_IMAGES, ModelInfo, Thinking
 from translate.profiles.claude import ALL_EFFORTS
 from translate.profiles.hosts import service_of
 from translate.upstreams import hosted_listing
@@ -37,10 +38,19 @@ def discover(provider: AnthropicApi, access: Access) -> Discovery:
             break
         query["after_id"] = page.last_id
     listed = by_id(rows)
-    models: Models = {
-        name: info.overlaid(_capabilities(listed[name])) for name, info in read_rows(rows, service).items()
-    }
+    models = {name: _for_this_api(info, listed[name]) for name, info in read_rows(rows, service).items()}
     return (yield from hosted_listing.completed(models, provider, access))
+
+
+def _for_this_api(info: ModelInfo, row: Json) -> ModelInfo:
+    """Add a row's capabilities, and forget an output limit that is near the window.
+
+    A request asks for the whole limit, which would then leave little room for the prompt.
+    """
+    shared_window = None if "max_input_tokens" in row else info.context_window
+    if shared_window and (info.max_output_tokens or 0) > shared_window // 2:
+        info = replace(info, max_output_tokens=None)
+    return info.overlaid(_capabilities(row))
 
 
 def _capabilities(row: Json) -> ModelInfo:
