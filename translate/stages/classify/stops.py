@@ -3,30 +3,29 @@
 from collections.abc import Mapping
 
 from translate.core import failures
-from translate.core.failures import Failure, Verdict
+from translate.core.failures import Code, Failure, Verdict
 
 WHOLE = None
 
-_ANTHROPIC: dict[str, Verdict | None] = {
-    "end_turn": WHOLE,
-    "stop_sequence": WHOLE,
-    "tool_use": WHOLE,
-    "max_tokens": failures.truncated,
-    "model_context_window_exceeded": failures.overflow,
-    "refusal": failures.refused,
+
+def empty_answer() -> Failure:
+    message = "The model answered with neither text nor a tool call. Retry, or pick another model."
+    return Failure(Code.UPSTREAM_UNAVAILABLE, message)
+
+
+# A vendor keeps its own words in each format that it serves, and proxies pass them on, so these hold on all three.
+_FAULTS: dict[str, Verdict] = {
+    reason: verdict
+    for verdict, reasons in {
+        failures.truncated: "length max_tokens max_output_tokens",
+        failures.overflow: "model_context_window_exceeded context_length_exceeded model_length",
+        failures.refused: "content_filter refusal sensitive safety recitation prohibited_content",
+        failures.unavailable: "error network_error abort insufficient_system_resource",
+    }.items()
+    for reason in reasons.split()
 }
-_CHAT: dict[str, Verdict | None] = {
-    "stop": WHOLE,
-    "tool_calls": WHOLE,
-    "function_call": WHOLE,
-    "eos": WHOLE,
-    "end_turn": WHOLE,
-    "length": failures.truncated,
-    "content_filter": failures.refused,
-    "error": failures.unavailable,
-    "insufficient_system_resource": failures.unavailable,
-}
-_RESPONSES: dict[str | None, Verdict] = {"max_output_tokens": failures.truncated, "content_filter": failures.refused}
+_ANTHROPIC = _FAULTS | dict.fromkeys(["end_turn", "stop_sequence", "tool_use"], WHOLE)
+_CHAT = _ANTHROPIC | dict.fromkeys(["stop", "tool_calls", "function_call", "eos", "eos_token"], WHOLE)
 _COPILOT: dict[str | None, Verdict] = {"length": failures.truncated, "content_filter": failures.refused}
 
 
@@ -43,7 +42,7 @@ def of_incomplete_response(reason: str | None) -> Failure:
 
     A Responses upstream gives a reason only for an answer that is not whole.
     """
-    return _RESPONSES.get(reason, failures.incomplete)()
+    return _FAULTS.get(reason or "", failures.incomplete)()
 
 
 def of_copilot(finish_reason: str | None) -> Failure | None:
@@ -60,5 +59,5 @@ def _look_up(table: Mapping[str, Verdict | None], reason: str | None) -> Failure
 
     An answer without a reason was cut, and one with an unknown reason is not trusted to be whole.
     """
-    verdict = failures.disconnected if reason is None else table.get(reason, failures.incomplete)
+    verdict = failures.disconnected if reason is None else table.get(reason.lower(), failures.incomplete)
     return verdict() if verdict else None

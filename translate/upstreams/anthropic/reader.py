@@ -11,6 +11,7 @@ from translate.upstreams.anthropic.stream import MessageReader, StreamEvent
 from translate.upstreams.anthropic.thinking import Bound, RequestHash, hash_blocks
 from translate.upstreams.seal import Seal
 from translate.wire import anthropic as wire
+from translate.wire.sse import is_padding
 
 _event = msgspec.json.Decoder(StreamEvent)
 
@@ -32,8 +33,10 @@ class ApiReader:
         return self._message.usage
 
     def read(self, data: bytes) -> Sequence[Event]:
+        if is_padding(data):
+            return ()
         event = jsontext.decode(_event, data)
-        if event.error is not None:
+        if event.error or event.type == "error":
             raise upstream_errors.classify(upstream_errors.from_document(event.error))
         if event.type != "message_stop":
             return self._unless_waiting(self._message.read(event))

@@ -1,6 +1,7 @@
 """The events of one Messages stream, whether they come from the API or through the Claude Code CLI."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from msgspec import Raw, Struct
 
@@ -9,23 +10,18 @@ from translate.core.events import CallMade, Event, ReasoningDelta, ReasoningEnd,
 from translate.core.failures import Failure
 from translate.core.jsontext import Json
 from translate.stages.classify import stops
+from translate.upstreams.counts import count
 from translate.wire import anthropic as wire
 
 
-class OutputDetails(Struct):
-    """The breakdown of a message's output tokens."""
-
-    thinking_tokens: int | None = None
-
-
 class Counts(Struct):
-    """A message's token counts and speed, as the API reports them."""
+    """A message's token counts and speed, as the API reports them. Other hosts spell the numbers in any way."""
 
-    input_tokens: int | None = None
-    cache_creation_input_tokens: int | None = None
-    cache_read_input_tokens: int | None = None
-    output_tokens: int | None = None
-    output_tokens_details: OutputDetails | None = None
+    input_tokens: Any = None
+    cache_creation_input_tokens: Any = None
+    cache_read_input_tokens: Any = None
+    output_tokens: Any = None
+    output_tokens_details: Any = None
     speed: str | None = None
 
 
@@ -53,7 +49,7 @@ class Content(Struct, gc=False):
 class StreamEvent(Struct, gc=False):
     """Any event of a Messages stream."""
 
-    type: str = ""
+    type: str | None = None
     index: int = 0
     delta: Content | None = None
     content_block: Content | None = None
@@ -65,7 +61,7 @@ class StreamEvent(Struct, gc=False):
 class _OpenBlock(Struct):
     start: Content
     pieces: list[str]
-    signature: str = ""
+    signature_pieces: list[str] = []
 
 
 SealThinking = Callable[[wire.Thinking | wire.RedactedThinking, list[wire.Block]], str | None]
@@ -82,6 +78,7 @@ class MessageReader:
     def __init__(self, seal_thinking: SealThinking | None = None) -> None:
         self.stop_reason: str | None = None
         self.speed: str | None = None
+        self.has_calls = False
         self.blocks: list[wire.Block] = []
         self._seal_thinking = seal_thinking
         self._open: dict[int, _OpenBlock] = {}
@@ -92,15 +89,9 @@ class MessageReader:
     def usage(self) -> Usage:
         """The usage so far. Cached tokens are added, as Anthropic's input count covers only the uncached part."""
         counts = self._counts
-        read, written = counts.cache_read_input_tokens or 0, counts.cache_creation_input_tokens or 0
-        thinking = counts.output_tokens_details.thinking_tokens if counts.output_tokens_details else 0
-        return Usage(
-            (counts.input_tokens or 0) + read + written, read, written, counts.output_tokens or 0, thinking or 0
-        )
-
-    @property
-    def has_calls(self) -> bool:
-        return any(isinstance(block, wire.ToolUse) for block in self.blocks)
+        read, written = count(counts.cache_read_input_tokens), count(counts.cache_creation_input_tokens)
+        thinking = count(counts.output_tokens_details, "thinking_tokens")
+        return Usage(count(counts.input_tokens) + read + written, read, written, count(counts.output_tokens), thinking)
 
     def read(self, event: StreamEvent) -> Sequence[Event]:
         match event.type:
@@ -139,7 +130,8 @@ class MessageReader:
         if content.text:
             block.pieces.append(content.text)
             return (TextDelta(content.text),)
-        block.signature += content.signature or ""
+        if content.signature:
+            block.signature_pieces.append(content.signature)
         if content.thinking:
             block.pieces.append(content.thinking)
             return (ReasoningDelta(content.thinking),)
@@ -154,7 +146,8 @@ class MessageReader:
                 self.blocks.append(wire.Text(text))
                 return (TextEnd(),)
             case "thinking":
-                return self._close_thinking(wire.Thinking(text, block.signature), is_signed=bool(block.signature))
+                signature = "".join(block.signature_pieces)
+                return self._close_thinking(wire.Thinking(text, signature), is_signed=bool(signature))
             case "redacted_thinking":
                 return self._close_thinking(wire.RedactedThinking(start.data or ""), is_signed=bool(start.data))
             case "tool_use":
@@ -162,6 +155,7 @@ class MessageReader:
                     start.id or "", start.name or "", text or (jsontext.dumps(start.input) if start.input else "")
                 )
                 self.blocks.append(wire.ToolUse(call.call_id, call.name, Raw(call.input or "{}")))
+                self.has_calls = True
                 earlier, self._newest_call = self._newest_call, [call]
                 return earlier
         self.blocks.append(wire.Text(""))  # It cannot go back, and so neither can thinking that is bound to it.

@@ -24,9 +24,11 @@ from translate.core.failures import Failure
 from translate.core.jsontext import Json
 from translate.stages.classify import errors as upstream_errors
 from translate.stages.classify import stops
+from translate.upstreams.counts import count, whole_output
 from translate.upstreams.openai.items import State
 from translate.upstreams.openai.tools import Naming
 from translate.upstreams.seal import Seal
+from translate.wire.sse import DONE, is_padding
 
 
 class _Part(Struct):
@@ -50,27 +52,14 @@ class _Item(Struct):
     input: str | None = None
 
 
-class _Details(Struct):
-    cached_tokens: int | None = None
-    cache_write_tokens: int | None = None
-    reasoning_tokens: int | None = None
-
-
 class _Incomplete(Struct):
     reason: str | None = None
-
-
-class _Counts(Struct):
-    input_tokens: int | None = None
-    output_tokens: int | None = None
-    input_tokens_details: _Details | None = None
-    output_tokens_details: _Details | None = None
 
 
 class _Response(Struct):
     status: str | None = None
     output: list[Json] | None = None
-    usage: _Counts | None = None
+    usage: Any = None
     error: Any = None
     incomplete_details: _Incomplete | UnsetType | None = UNSET
     service_tier: str | None = None
@@ -78,7 +67,7 @@ class _Response(Struct):
 
 
 class _Event(Struct, gc=False):
-    type: str = ""
+    type: str | None = None
     delta: Any = None
     item: Json | None = None
     response: _Response | None = None
@@ -116,11 +105,14 @@ class ResponsesReader:
         self._failed = False
 
     def read(self, data: bytes) -> Sequence[Event]:
-        if data == b"[DONE]":
+        if data == DONE:
             return self.end()
+        if is_padding(data):
+            return ()
         event = jsontext.decode(_event, data)
         delta = event.delta if isinstance(event.delta, str) else ""
-        match event.type.removeprefix("response."):
+        kind = event.type or ""
+        match kind.removeprefix("response."):
             case "output_text.delta" | "refusal.delta" if delta:
                 self._text = self._text or []
                 self._text.append(delta)
@@ -140,8 +132,8 @@ class ResponsesReader:
             case "output_item.done" if event.item:
                 return self._item_done(event.item)
             case "completed" | "incomplete" | "failed" if event.response:
-                return self._response_ended(event.type, event.response)
-            case kind if kind == "error" or event.error:
+                return self._response_ended(kind, event.response)
+            case name if name == "error" or event.error:
                 raise self._classify(upstream_errors.from_document(jsontext.parse_object(data)))
         return ()
 
@@ -149,7 +141,7 @@ class ResponsesReader:
         raise failures.unavailable() if self._failed else failures.disconnected()
 
     def _response_ended(self, kind: str, response: _Response) -> Sequence[Event]:
-        self.usage = _usage(response.usage or _Counts())
+        self.usage = _usage(response.usage)
         if response.error:
             raise self._classify(upstream_errors.from_document(response.error))
         reason = response.incomplete_details.reason if response.incomplete_details else None
@@ -227,12 +219,13 @@ class ResponsesReader:
         return unknown if self._naming.toolbox else unknown | {"id": raw.get("id")}
 
 
-def _usage(counts: _Counts) -> Usage:
-    read, written = counts.input_tokens_details or _Details(), counts.output_tokens_details or _Details()
+def _usage(counts: object) -> Usage:
+    prompt, output = count(counts, "input_tokens"), count(counts, "output_tokens")
+    reasoning, total = count(counts, "output_tokens_details", "reasoning_tokens"), count(counts, "total_tokens")
     return Usage(
-        input_tokens=counts.input_tokens or 0,
-        cached_tokens=read.cached_tokens or 0,
-        cache_write_tokens=read.cache_write_tokens or 0,
-        output_tokens=counts.output_tokens or 0,
-        reasoning_tokens=written.reasoning_tokens or 0,
+        input_tokens=prompt,
+        cached_tokens=count(counts, "input_tokens_details", "cached_tokens"),
+        cache_write_tokens=count(counts, "input_tokens_details", "cache_write_tokens"),
+        output_tokens=whole_output(prompt=prompt, output=output, reasoning=reasoning, total=total),
+        reasoning_tokens=reasoning,
     )
