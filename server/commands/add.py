@@ -7,13 +7,14 @@ import sys
 from server.commands import terminal
 from translate.commands import adding
 from translate.commands.adding import Addition, Api
+from translate.commands.key_check import Trial
 from translate.core.failures import Failure, UserError
 from translate.core.jsontext import Json
-from translate.core.models import Listing
+from translate.profiles.presets import preset_of
 from translate.profiles.routes import spec_of
 from translate.records import amounts
 from translate.settings.config_file import parse_provider
-from translate.settings.presets import PRESETS
+from translate.settings.presets import settings_for_key
 from translate.stages.route import ModelIndex
 from translate.upstreams.credentials import is_one_key
 from transport.commands.adding import try_provider
@@ -34,7 +35,7 @@ def add(
     model: tuple[str, ...] = (),
     no_check: bool = False,
 ) -> None:
-    """Add a provider, or give one a new key. It is asked for its models at once, which runs no inference.
+    """Add a provider, or give one a new key. Its key is tried and its models are listed, without inference.
 
     A key is asked for without echo, or read from a pipe, and stored in a file that only you can read.
 
@@ -45,7 +46,7 @@ def add(
     name
         The provider's id, which starts the names of its models.
     url
-        Another address for the preset. Azure needs one.
+        Another address for the preset. Azure and Bedrock need one, unless their usual variables give it.
     api
         What a base URL speaks, if not Chat Completions.
     key_env
@@ -66,24 +67,41 @@ def add(
     if key_env and login != "key":
         raise UserError(f"A plan takes no key. Leave out --key-env, and sign in with `gateway login {addition.id}`.")
     key = None if key_env else _ask_for_key(addition)
-    table = addition.table | ({"apiKeyEnv": key_env} if key_env else {})
-    table |= {"apiKeyFile": f"{home.keys.name}/{addition.id}"} if key else {}
-    parse_provider(addition.id, table)
+    table = addition.table | _key_settings(home, addition, key, key_env)
+    preset = preset_of(addition.id, parse_provider(addition.id, table))
     with files.naming(home.config_file):
         after = adding.with_provider(before or "", addition.id, table, model)
     needs_login = login == "gateway"
-    listing = None if no_check or needs_login else _try(home, addition.id, table, key)
+    trial = Trial() if no_check or needs_login else _try(home, addition.id, table, key)
+    has_models = trial.listing or model or table.get("modelMetadata")
+    if preset and preset.may_lack_listing and preset.default_model and not has_models:
+        after = adding.with_provider(before or "", addition.id, table, [preset.default_model])
     if key:
         files.write_atomically(home.keys / addition.id, f"{key}\n".encode())
-    if listing:
-        store_listing(home, addition.id, listing)
+    if trial.listing:
+        store_listing(home, addition.id, trial.listing)
     files.save_edit(home.config_file, before, after)
     _show_outcome(home, addition.id, needs_login)
+    if trial.key_is_unproven:
+        terminal.say("The key is not proven: only inference can test it here. Your first message will.", "yellow")
+
+
+def _key_settings(home: Home, addition: Addition, key: str | None, key_env: str | None) -> Json:
+    if key_env:
+        return {"apiKeyEnv": key_env} | settings_for_key(addition.table, key_env)
+    if not key:
+        return {}
+    is_from_shell = key == os.environ.get(addition.key_variable or "", "").strip()
+    variable = addition.key_variable if is_from_shell else None
+    return {"apiKeyFile": f"{home.keys.name}/{addition.id}"} | settings_for_key(addition.table, variable)
 
 
 def _show_presets() -> None:
-    rows = [(terminal.styled(name, "cyan"), preset.title) for name, preset in PRESETS.items()]
-    terminal.table(("Preset", "Provider"), rows)
+    rows = [
+        (terminal.styled(name, "cyan"), title, source, terminal.styled(state, "green" if state == "set" else "dim"))
+        for name, title, source, state in adding.preset_rows(os.environ)
+    ]
+    terminal.table(("Preset", "Provider", "Key or port", ""), rows)
     terminal.say("\nAdd one:           gateway add openrouter")
     terminal.say("Or any base URL:   gateway add https://api.example.com/v1")
 
@@ -106,7 +124,7 @@ def _ask_for_key(addition: Addition) -> str | None:
     return key or None
 
 
-def _try(home: Home, provider_id: str, table: Json, key: str | None) -> Listing | None:
+def _try(home: Home, provider_id: str, table: Json, key: str | None) -> Trial:
     try:
         with terminal.progress(f"Asking {provider_id} for its models"):
             return try_provider(home, provider_id, table, key)
@@ -121,7 +139,8 @@ def _show_outcome(home: Home, provider_id: str, needs_login: bool) -> None:
     models = f", with {amounts.counted(len(names), 'model')}" if names else ""
     terminal.say(f"Saved {provider_id} in {terminal.short_path(home.config_file)}{models}.", "green")
     if names:
-        terminal.say(f"Pick one in Codex's /model, or: gateway codex -m {names[0]}")
+        best = index.default_of(provider_id)
+        terminal.say(f"Pick one in Codex's /model, or: gateway codex -m {best.slug if best else names[0]}")
     elif needs_login:
         terminal.say(f"Next: gateway login {provider_id}")
     else:

@@ -3,6 +3,7 @@
 import os
 import stat
 import tomllib
+from pathlib import Path
 
 import pytest
 
@@ -10,8 +11,14 @@ from tests.harness.gateway import COMMAND
 from tests.harness.programs import free_port
 from tests.harness.providers import QWEN
 from tests.harness.terminal import ENTER, Terminal
+from tests.standins.base import require
+from tests.standins.chat import ChatStandIn
+from tests.standins.script import Trouble
 from translate.commands import adding
+from translate.profiles.hosts import service_at
+from translate.profiles.known_models import shipped_models
 from translate.settings.config_file import parse_config
+from translate.settings.in_force import in_force
 from translate.settings.presets import PRESETS
 
 
@@ -81,11 +88,98 @@ def test_the_chatgpt_plan_leads_on_to_its_login(shell):
 
 @pytest.mark.parametrize("name", PRESETS)
 def test_every_preset_is_listed_and_makes_a_valid_file(shell, name):
-    url = "https://mine.openai.azure.com/" if name == "azure" else None
+    url = "https://mine.example/" if PRESETS[name].url_pattern else None
     addition = adding.plan(name, None, url, None, "", {})
 
     assert list(parse_config(adding.with_provider("", name, addition.table, ())).providers) == [name]
-    assert f"{name} {PRESETS[name].title}" in shell("add").succeeded().lines
+    assert any(line.startswith(f"{name} {PRESETS[name].title} ") for line in shell("add").succeeded().lines)
+
+
+def test_the_list_says_which_keys_are_set_and_shows_none(shell):
+    os.environ["GROQ_API_KEY"] = "secret"
+
+    ended = shell("add").succeeded()
+
+    assert {"groq Groq GROQ_API_KEY set", "xai xAI XAI_API_KEY not set"} <= set(ended.lines)
+    assert "secret" not in ended.stdout
+
+
+@pytest.mark.parametrize(("name", "variable"), [(name, v) for name, row in PRESETS.items() for v in row.key_variables])
+def test_every_hosted_preset_is_found_by_each_of_its_variables(name, variable):
+    key = "sk-sp-1" if name == "qwen-coding" else "sk-1"
+    environ = {variable: key, "AWS_REGION": "us-east-1", "AZURE_OPENAI_ENDPOINT": "https://a.openai.azure.com"}
+
+    found = in_force(parse_config(""), environ, []).config.providers[name]
+
+    assert (found.api_key_env, service_at(found.base_url)) == (variable, service_at(PRESETS[name].usual_url))
+
+
+def test_every_default_model_is_in_the_shipped_table_if_its_service_is():
+    hosted = {name: preset for name, preset in PRESETS.items() if preset.key_variables}
+    tables = {name: shipped_models(service_at(preset.usual_url)) for name, preset in hosted.items()}
+
+    assert all(preset.default_model for preset in hosted.values())
+    assert [name for name, table in tables.items() if table and hosted[name].default_model not in table] == []
+    assert sum(map(bool, tables.values())) >= 20
+
+
+def test_the_table_of_providers_agrees_with_the_presets():
+    page = (Path(__file__).parents[2] / "docs" / "providers.md").read_text()
+    for name, preset in PRESETS.items():
+        row = next(line for line in page.splitlines() if f"| `{name}` |" in line)
+        facts = (preset.table["type"], *preset.key_variables, *filter(None, [preset.default_model]))
+        assert [fact for fact in facts if f"`{fact}`" not in row] == []
+
+
+class OpenListing(ChatStandIn):
+    """A host that lists its models to anyone, and may have a path that wants the key."""
+
+    def __init__(self, key_path):
+        super().__init__()
+        self.key_path = key_path
+
+    def lookup(self, path, query, headers):
+        if path == self.key_path:
+            require(headers.get("authorization") == "Bearer right", "the key is wrong", Trouble.BAD_KEY)
+            return {}
+        return {"data": [{"id": "first"}, {"id": "anthropic/claude-sonnet-5.6"}]} if path == "/v1/models" else None
+
+
+@pytest.mark.parametrize(("name", "key_path"), [("openrouter", "/v1/key"), ("vercel", "/v1/credits")])
+def test_a_key_is_proven_where_the_list_of_models_needs_none(shell, name, key_path):
+    with OpenListing(key_path) as host:
+        arguments = "add", name, "--name", "mine", "--url", host.origin
+        assert "refused the API key" in shell(*arguments, stdin="wrong").complaint
+        assert not shell.home.config_file.exists()
+
+        said = shell(*arguments, stdin="right").succeeded().stdout
+
+    assert "gateway codex -m mine/anthropic/claude-sonnet-5.6" in said
+    assert "not proven" not in said
+
+
+def test_a_key_that_nothing_can_prove_is_said_to_be_unproven(shell):
+    with OpenListing(None) as host:
+        assert "not proven" in shell("add", "nvidia", "--url", host.origin, stdin="any").succeeded().stdout
+        assert host.requests == []
+
+
+@pytest.mark.parametrize("name", [name for name, preset in PRESETS.items() if preset.may_lack_listing])
+def test_a_host_without_a_list_of_models_is_added_with_its_default(shell, name):
+    with OpenListing(None) as host:
+        said = shell("add", name, "--url", f"{host.origin}/bare/v1", stdin="key").succeeded().stdout
+
+    assert f"gateway codex -m {name}/{PRESETS[name].default_model}" in said
+    assert "not proven" in said
+
+
+@pytest.mark.parametrize(("typed", "style"), [("", "bearer"), ("other", None)])
+def test_only_the_auth_token_is_stored_as_a_bearer_token(shell, typed, style):
+    os.environ["ANTHROPIC_AUTH_TOKEN"] = "token"
+
+    shell("add", "anthropic", "--url", "http://127.0.0.1:9", "--no-check", stdin=typed).succeeded()
+
+    assert stored(shell)["providers"]["anthropic"].get("authStyle") == style
 
 
 @pytest.mark.parametrize(
@@ -94,6 +188,8 @@ def test_every_preset_is_listed_and_makes_a_valid_file(shell, name):
         ("https://api.groq.com/openai/v1/", "groq", "chat-completions", "https://api.groq.com/openai/v1"),
         ("http://localhost:9", "local", "chat-completions", "http://localhost:9/v1"),
         ("http://[::1]:9/v1/chat/completions", "local", "chat-completions", "http://[::1]:9/v1"),
+        ("https://api.z.ai/api/anthropic/", "z", "anthropic-api", "https://api.z.ai/api/anthropic/v1"),
+        ("https://llm.example/anthropic/v1", "llm", "anthropic-api", "https://llm.example/anthropic/v1"),
         ("https://llm.example/v1/responses", "llm", "responses-api", "https://llm.example/v1"),
     ],
 )

@@ -11,14 +11,15 @@ from msgspec import Struct
 
 from translate.core.failures import UserError, quoted
 from translate.core.jsontext import Json
+from translate.profiles.hosts import service_at
+from translate.profiles.presets import PRESETS, Preset
 from translate.settings import presets
 from translate.settings.config_file import parse_config, parse_provider
-from translate.settings.presets import PRESETS
 from translate.settings.toml_lines import TomlLines, parse_toml
 
 Api = Literal["chat", "responses", "anthropic"]
 
-KEY_SETTINGS = ("apiKeyEnv", "apiKeyFile")
+KEY_SETTINGS = ("apiKeyEnv", "apiKeyFile", "apiKeyCommand")
 _TYPES: dict[Api, str] = {"chat": "chat-completions", "responses": "responses-api", "anthropic": "anthropic-api"}
 _ENDPOINTS: dict[str, Api] = {"/chat/completions": "chat", "/responses": "responses", "/messages": "anthropic"}
 
@@ -47,6 +48,17 @@ def plan(
         raise UserError(f"There is already a provider {quoted(addition.id)}. Give this one another id with --name.")
     parse_provider(addition.id, addition.table)
     return addition
+
+
+def preset_rows(environ: Mapping[str, str]) -> list[tuple[str, str, str, str]]:
+    """Return each preset's name and title, its key variable or its port, and whether that variable is set."""
+    rows = []
+    for name, preset in PRESETS.items():
+        variable = preset.key_variable_in(environ)
+        otherwise = f"port {preset.port}" if preset.port else "its login"
+        state = "set" if variable else "not set" if preset.key_variables else ""
+        rows.append((name, preset.title, variable or next(iter(preset.key_variables), otherwise), state))
+    return rows
 
 
 def with_provider(config_text: str, provider_id: str, table: Json, models: Sequence[str]) -> str:
@@ -83,12 +95,24 @@ def _from_preset(what: str, name: str | None, url: str | None, api: Api | None, 
         raise UserError(f"There is no preset {quoted(what)}. {hint}")
     if api or (url and preset.table["type"] not in _TYPES.values()):
         raise UserError(f"{'--api' if api else '--url'} does not go with the preset {what}. Leave it out.")
-    if what == "azure" and not url:
-        raise UserError("Azure needs your resource's address: gateway add azure --url https://NAME.openai.azure.com")
-    table = presets.table_of(what, environ)
-    if url:
-        table |= {"baseUrl": _base_url(url, "/openai/v1" if what == "azure" else "/v1")[0]}
-    return Addition(name or what, table, "needed" if preset.key_variable else "none", preset.key_variable)
+    table = presets.table_of(what, environ) | ({"baseUrl": _preset_url(preset, url)} if url else {})
+    if presets.lacks_address(preset, table):
+        origin = preset.usual_url.removesuffix(urlsplit(preset.usual_url).path)
+        variable = (*preset.url_variables, *preset.region_variables)[0]
+        raise UserError(f"{what} needs your account's address. Set ${variable}, or: gateway add {what} --url {origin}")
+    key_variable = preset.key_variable_in(environ) or next(iter(preset.key_variables), None)
+    return Addition(name or what, table, "needed" if key_variable else "none", key_variable)
+
+
+def _preset_url(preset: Preset, url: str) -> str:
+    """Return the base URL for `--url`. Another origin of the same service, such as a region's, has the usual path."""
+    if preset.url_pattern:
+        return _base_url(presets.account_url(preset, url), "")[0]
+    base_url, _ = _base_url(url, "/v1")
+    parse_provider("ID", preset.table | {"baseUrl": base_url})  # Only a valid address has a host to look up.
+    service = service_at(base_url)
+    is_same_service = service and service == service_at(preset.usual_url)
+    return _base_url(url, urlsplit(preset.usual_url).path)[0] if is_same_service else base_url
 
 
 def _from_url(url: str, name: str | None, api: Api | None) -> Addition:
@@ -104,6 +128,8 @@ def _base_url(url: str, usual_path: str) -> tuple[str, Api | None]:
     People paste a bare origin or a whole endpoint as often as a base URL.
     """
     url = url.strip().rstrip("/")
+    if match := re.fullmatch(r"(\w+://.+/anthropic)(/v1)?(/messages)?", url):
+        return f"{match[1]}/v1", "anthropic"
     for endpoint, api in _ENDPOINTS.items():
         if url.endswith(endpoint):
             return url.removesuffix(endpoint), api

@@ -3,10 +3,11 @@
 from collections.abc import Collection, Mapping
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from translate.core.config import CliProvider, Config
 from translate.core.failures import Failure, UserError
+from translate.profiles.detected import DetectedConfig
 from translate.settings import presets
 
 
@@ -31,5 +32,10 @@ def in_force(config: Config, environ: Mapping[str, str], commands_on_path: Colle
     if not config.detects:
         return Settings(config)
     found = presets.detect(environ, commands_on_path, config)
-    guessed = frozenset(name for name in found if presets.PRESETS[name].key_variable is None)
-    return Settings(replace(config, providers=config.providers | found), guessed)
+    detected = DetectedConfig(
+        **asdict(replace(config, providers=config.providers | found)),
+        guessed=frozenset(name for name in found if not presets.PRESETS[name].key_variables),
+        yielding=frozenset(name for name in found if presets.yields(name, environ)),
+        incidental=frozenset(name for name in found if presets.PRESETS[name].has_generic_key),
+    )
+    return Settings(detected, detected.guessed)

@@ -1,93 +1,111 @@
-"""The providers that the gateway knows by name: for `gateway add`, and to offer when nothing is configured."""
+"""From a preset and the environment to a provider: for `gateway add`, and to offer when nothing is configured."""
 
+import contextlib
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from urllib.parse import urlsplit
 
-from msgspec import Struct
-
-from translate.core.config import Config, Provider
+from translate.core.config import Config, KeyedProvider, Provider
 from translate.core.failures import UserError
 from translate.core.jsontext import Json
+from translate.profiles.presets import PRESETS as PRESETS
+from translate.profiles.presets import Preset
 from translate.settings.config_file import parse_provider
 
 LOCAL_PORTS_VARIABLE = "GATEWAY_LOCAL_PORTS"
-
-
-class Preset(Struct, frozen=True):
-    """A provider that the gateway knows by name."""
-
-    title: str
-    table: Json  # The provider as gateway.toml has it.
-    key_variable: str | None = None  # The variable for a hosted service's key.
-    port: int | None = None  # The usual port of a local server.
-
-    def local_url(self, port: int | None = None) -> str:
-        return f"http://127.0.0.1:{port or self.port}/v1"
-
-
-def _chat(**settings: str) -> Json:
-    return {"type": "chat-completions", **settings}
-
-
-PRESETS = {
-    "claude": Preset("Claude plan, through the Claude Code CLI", {"type": "claude-subscription"}),
-    "copilot": Preset("Copilot plan, through the Copilot CLI", {"type": "copilot-subscription"}),
-    "chatgpt": Preset("ChatGPT plan", {"type": "codex-subscription"}),
-    "anthropic": Preset("Anthropic API", {"type": "anthropic-api"}, "ANTHROPIC_API_KEY"),
-    "openai": Preset("OpenAI API", {"type": "responses-api", "baseUrl": "https://api.openai.com/v1"}, "OPENAI_API_KEY"),
-    "azure": Preset("Azure OpenAI", {"type": "responses-api"}, "AZURE_OPENAI_API_KEY"),
-    "openrouter": Preset(
-        "OpenRouter", _chat(baseUrl="https://openrouter.ai/api/v1", dialect="openrouter"), "OPENROUTER_API_KEY"
-    ),
-    "deepseek": Preset("DeepSeek", _chat(baseUrl="https://api.deepseek.com", dialect="deepseek"), "DEEPSEEK_API_KEY"),
-    "gemini": Preset(
-        "Gemini API",
-        _chat(baseUrl="https://generativelanguage.googleapis.com/v1beta/openai", dialect="gemini"),
-        "GEMINI_API_KEY",
-    ),
-    "ollama": Preset("Ollama", _chat(dialect="ollama"), port=11434),
-    "lmstudio": Preset("LM Studio", _chat(dialect="lmstudio"), port=1234),
-    "vllm": Preset("vLLM", _chat(dialect="vllm"), port=8000),
-    "llamacpp": Preset("llama.cpp", _chat(dialect="llamacpp"), port=8080),
-}
 CLI_PRESETS = ("claude", "copilot")
-
-# A key that is set beside one of these is meant for that address, and must not go to the vendor's.
-_BASE_URL_VARIABLES = {"anthropic": "ANTHROPIC_BASE_URL", "openai": "OPENAI_BASE_URL"}
 DETECTION_VARIABLES = (
-    *filter(None, (preset.key_variable for preset in PRESETS.values())),
-    *_BASE_URL_VARIABLES.values(),
+    *(name for row in PRESETS.values() for name in (*row.key_variables, *row.url_variables, *row.region_variables)),
     LOCAL_PORTS_VARIABLE,
 )
 
+# What version 0.1.0 looked for. Never add to it: people's default models and bare names rest on these alone.
+_FIRST_SIGNS = {
+    *("claude", "copilot", "ollama", "lmstudio", "vllm", "llamacpp"),
+    *("ANTHROPIC_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY", "DEEPSEEK_API_KEY", "GEMINI_API_KEY"),
+}
+_SETTINGS_FOR_KEY: dict[tuple[str, str | None], Json] = {
+    ("anthropic-api", "ANTHROPIC_AUTH_TOKEN"): {"authStyle": "bearer"}
+}
+
 
 def table_of(name: str, environ: Mapping[str, str]) -> Json:
-    """Return a preset's table, with the address from the environment or else its usual one."""
+    """Return a preset's table, with the address from the environment or else its usual one, if it has one."""
     preset = PRESETS[name]
     if preset.port:
-        return preset.table | {"baseUrl": preset.local_url(_local_ports(environ.get(LOCAL_PORTS_VARIABLE)).get(name))}
-    base_url = environ.get(_BASE_URL_VARIABLES.get(name, ""))
+        return preset.table | {"baseUrl": preset.local_url(_local_ports(environ).get(name))}
+    base_url = _url_in(environ, preset)
     return preset.table | ({"baseUrl": base_url} if base_url else {})
 
 
+def lacks_address(preset: Preset, table: Json) -> bool:
+    """Whether the account's own address is still unknown. The route's default would send the key to another vendor."""
+    return preset.url_pattern is not None and "baseUrl" not in table
+
+
+def settings_for_key(table: Json, variable: str | None) -> Json:
+    """Return the settings that a key from this variable needs."""
+    return _SETTINGS_FOR_KEY.get((table["type"], variable), {})
+
+
+def account_url(preset: Preset, address: str) -> str:
+    """Return the base URL for an address of the user's own account, which consoles show with various paths."""
+    path = urlsplit(preset.usual_url).path
+    root = path.removesuffix("/v1")
+    return re.sub(rf"^(\w+://[^/]+)({root}(/.*)?)?$", rf"\g<1>{path}", address.strip().rstrip("/"))
+
+
+def example_provider(name: str) -> Provider | None:
+    """Return a preset as a provider without a key, to show what it would be sent."""
+    if (preset := PRESETS.get(name)) is None:
+        return None
+    has_own_url = preset.port or preset.url_pattern
+    return parse_provider(name, preset.table | ({"baseUrl": preset.usual_url} if has_own_url else {}))
+
+
 def detect(environ: Mapping[str, str], commands_on_path: Collection[str], config: Config) -> dict[str, Provider]:
-    """Return the providers that may be there besides the configured ones.
+    """Return the providers that may be there besides the configured ones, with those that yield at the end.
 
     A CLI or a local server shows models only if its discovery succeeds.
     """
-    tables = {name: PRESETS[name].table for name in CLI_PRESETS if name in commands_on_path}
-    for name, preset in PRESETS.items():
-        if name != "azure" and environ.get(preset.key_variable or "", "").strip():
-            tables[name] = table_of(name, environ) | {"apiKeyEnv": preset.key_variable}
-    for name, port in _local_ports(environ.get(LOCAL_PORTS_VARIABLE)).items():
-        # A port does not prove which server it is, so discovery finds the dialect.
-        tables[name] = _chat(baseUrl=PRESETS[name].local_url(port))
     is_this_gateway = re.compile(rf"http://(127\.0\.0\.1|localhost):{config.port}\b").match
-    return {
-        name: _detected(name, table)
-        for name, table in tables.items()
-        if name not in config.providers and not is_this_gateway(table.get("baseUrl", ""))
-    }
+    found: dict[str, Provider] = {}
+    later: dict[str, Provider] = {}
+    for name, table in _candidates(environ, commands_on_path):
+        if name in config.providers or is_this_gateway(table.get("baseUrl", "")):
+            continue
+        if not yields(name, environ):
+            found[name] = _detected(name, table)
+        elif not _is_configured(table, config):
+            with contextlib.suppress(UserError):  # A wrong address must not stop a gateway that worked.
+                later[name] = parse_provider(name, table)
+    return found | dict(sorted(later.items(), key=lambda entry: PRESETS[entry[0]].has_generic_key))
+
+
+def yields(name: str, environ: Mapping[str, str]) -> bool:
+    """Whether a detected provider leaves the default model and the bare names to the others."""
+    return (PRESETS[name].key_variable_in(environ) or name) not in _FIRST_SIGNS
+
+
+def _candidates(environ: Mapping[str, str], commands_on_path: Collection[str]) -> Iterator[tuple[str, Json]]:
+    yield from ((name, PRESETS[name].table) for name in CLI_PRESETS if name in commands_on_path)
+    for name, preset in PRESETS.items():
+        variable = preset.key_variable_in(environ)
+        if not (variable and re.match(preset.key_pattern, environ[variable].strip())):
+            continue
+        table = table_of(name, environ)
+        if not lacks_address(preset, table):
+            yield name, table | {"apiKeyEnv": variable} | settings_for_key(table, variable)
+    for name, port in _local_ports(environ).items():
+        # A port does not prove which server it is, so discovery finds the dialect.
+        yield name, {"type": PRESETS[name].table["type"], "baseUrl": PRESETS[name].local_url(port)}
+
+
+def _is_configured(table: Json, config: Config) -> bool:
+    """Whether the user has already said, under another id, where this key goes or how this address is used."""
+    keyed = [provider for provider in config.providers.values() if isinstance(provider, KeyedProvider)]
+    taken = {value for provider in keyed for value in (provider.api_key_env, provider.base_url) if value}
+    return not taken.isdisjoint((table.get("apiKeyEnv"), table.get("baseUrl")))
 
 
 def _detected(name: str, table: Json) -> Provider:
@@ -95,12 +113,19 @@ def _detected(name: str, table: Json) -> Provider:
     try:
         return parse_provider(name, table)
     except UserError:
-        variable = _BASE_URL_VARIABLES.get(name, LOCAL_PORTS_VARIABLE)
+        variable = next(iter(PRESETS[name].url_variables), LOCAL_PORTS_VARIABLE)
         raise UserError(f"${variable} gives no plain http:// or https:// address. Correct it, or unset it.") from None
 
 
-def _local_ports(setting: str | None) -> dict[str, int]:
+def _url_in(environ: Mapping[str, str], preset: Preset) -> str | None:
+    if address := next(filter(None, map(environ.get, preset.url_variables)), None):
+        return account_url(preset, address) if preset.url_pattern else address
+    region = next(filter(None, map(environ.get, preset.region_variables)), "")
+    return preset.usual_url.replace("REGION", region) if re.fullmatch(r"[a-z0-9-]+", region) else None
+
+
+def _local_ports(environ: Mapping[str, str]) -> dict[str, int]:
     usual = {name: preset.port for name, preset in PRESETS.items() if preset.port}
-    if setting is None:
+    if (setting := environ.get(LOCAL_PORTS_VARIABLE)) is None:
         return usual
     return {name: int(port) for name, port in re.findall(r"(\w+)=(\d{1,5})", setting) if name in usual}

@@ -8,7 +8,9 @@ from translate.core.config import CliProvider, Config, Provider
 from translate.core.failures import Code, Failure, quoted
 from translate.core.models import Listing, Models
 from translate.core.turn import Target
+from translate.profiles.detected import DetectedConfig
 from translate.profiles.known_models import assumed_model
+from translate.profiles.presets import preset_of
 
 
 class ModelIndex:
@@ -26,10 +28,15 @@ class ModelIndex:
             for provider_id, provider in config.providers.items()
             for model in (*self.discovered.get(provider_id, ()), *provider.model_metadata)
         ]
+        self._detected = config if isinstance(config, DetectedConfig) else DetectedConfig()
+        # A yielding provider's id may start another's bare name, as in `qwen/qwen4-max`. The bare name keeps it.
+        self._reserved = {target.model for target in listed if not self._yields(target.provider_id)}
+        listed = [target for target in listed if not self._is_shadowed(target.provider_id, target.slug)]
         named = filter(None, map(self._qualified, filter(None, (config.default_model, *config.aliases.values()))))
         self.listed: dict[str, Target] = {target.slug: target for target in (*listed, *named)}
+        established = [target for target in self.listed.values() if not self._yields(target.provider_id)]
         self._by_bare_name: dict[str, list[Target]] = {}
-        for target in self.listed.values():
+        for target in established or self.listed.values():
             self._by_bare_name.setdefault(target.model, []).append(target)
 
     def find(self, name: str) -> Target | None:
@@ -51,13 +58,40 @@ class ModelIndex:
         return {name: target for name in names if name not in self.listed and (target := self.find(name))}
 
     def default(self) -> Target | None:
-        chosen = self.find(self.config.default_model) if self.config.default_model else None
-        return chosen or next(iter(self.listed.values()), None)
+        """Return the user's `defaultModel`, or else the best model of the first provider that can serve Codex."""
+        if chosen := self.config.default_model and self.find(self.config.default_model):
+            return chosen
+        return next(filter(None, map(self.default_of, self._default_providers())), None)
+
+    def default_of(self, provider_id: str) -> Target | None:
+        """Return the default model of a provider's preset if it is on offer, or else its first. Codex needs tools."""
+        usable = {
+            target.model: target
+            for target in self.listed.values()
+            if target.provider_id == provider_id and target.info.supports_tools is not False
+        }
+        preset = preset_of(provider_id, self.config.providers[provider_id])
+        return usable.get((preset and preset.default_model) or "") or next(iter(usable.values()), None)
+
+    def _default_providers(self) -> list[str]:
+        """Return the providers that may give the default, in order. An incidental one may only if it is alone."""
+        with_models = dict.fromkeys(target.provider_id for target in self.listed.values())
+        present = with_models.keys() | (self.config.providers.keys() - self._detected.guessed)
+        excluded = self._detected.incidental if present - self._detected.incidental else frozenset()
+        return sorted((name for name in with_models if name not in excluded), key=self._yields)
+
+    def _yields(self, provider_id: str) -> bool:
+        return provider_id in self._detected.yielding
+
+    def _is_shadowed(self, provider_id: str, name: str) -> bool:
+        return self._yields(provider_id) and name in self._reserved
 
     def _qualified(self, name: str) -> Target | None:
         provider_id, _, model = name.partition("/")
+        if provider_id not in self.config.providers or self._is_shadowed(provider_id, name):
+            return None
         is_usable = model and len(model) <= 256 and model.isprintable() and not model.startswith("-")
-        return self._target(provider_id, model) if is_usable and provider_id in self.config.providers else None
+        return self._target(provider_id, model) if is_usable else None
 
     def _target(self, provider_id: str, model: str) -> Target:
         provider = self.config.providers[provider_id]
@@ -73,7 +107,8 @@ class ModelIndex:
         if sharing := self._by_bare_name.get(wanted):
             choices = " or ".join(quoted(target.slug) for target in sharing)
             return f"More than one provider has {quoted(wanted)}. Ask for {choices}, or choose under [aliases]."
-        close = difflib.get_close_matches(wanted[:100], self.listed, n=1)
+        same = [slug for slug, target in self.listed.items() if target.model == wanted]
+        close = same or difflib.get_close_matches(wanted[:100], self.listed, n=1)
         hint = f" Did you mean {quoted(close[0])}?" if close else ""
         return (
             f"No provider serves the model {quoted(wanted)}.{hint} Use a name from `gateway models`, "
