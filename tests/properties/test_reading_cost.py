@@ -53,6 +53,7 @@ FLOODS = {
         *(_fragment("{", f"c{i}") for i in range(n)), *(_fragment("}", f"c{i}", None) for i in range(n))
     ),
     "signature pieces": lambda n: _anthropic(*_thinking(n)),
+    "thinking blocks": lambda n: _anthropic(*_thinking(1) * n),
     "blocks after thinking": lambda n: _anthropic(*_thinking(1), *_text_blocks(n)),
 }
 

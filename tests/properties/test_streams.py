@@ -9,6 +9,7 @@ from tests.properties.answers import TOOLS, any_answers, chunkings, whole_answer
 from tests.properties.damage import damaged_frames, spliced
 from tests.properties.routes import Trip, calls_in, on_routes, output_of
 from translate.upstreams.chat.content import ContentSplitter, Thought
+from translate.wire.sse import EventSplitter
 
 requests = st.sampled_from(
     [
@@ -84,3 +85,10 @@ def test_leading_tags_hold_reasoning_wherever_the_deltas_cut_them(data, tag, spa
     assert "".join(piece.text for piece in pieces if isinstance(piece, Thought)) == thought
     assert "".join(piece for piece in pieces if isinstance(piece, str)) == answer
     assert splitter.end() == []
+
+
+@given(st.sampled_from([b'{"type": "last"}', b"[DONE]"]), st.sampled_from([b"\n", b"\r", b"\r\n"]), st.integers(0, 30))
+def test_a_last_event_counts_without_its_empty_line_but_only_with_all_its_data(data, line_end, length):
+    stream, splitter = (b"data: " + data + line_end * 2)[:length], EventSplitter()
+
+    assert splitter.feed(stream) + splitter.end() == ([data] if data in stream else [])

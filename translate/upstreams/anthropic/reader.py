@@ -7,8 +7,9 @@ import msgspec
 from translate.core import failures, jsontext
 from translate.core.events import Event, Finished, Usage
 from translate.stages.classify import errors as upstream_errors
+from translate.upstreams.anthropic.blocks_hash import BlocksHash
 from translate.upstreams.anthropic.stream import MessageReader, StreamEvent
-from translate.upstreams.anthropic.thinking import Bound, RequestHash, hash_blocks
+from translate.upstreams.anthropic.thinking import Bound, RequestHash
 from translate.upstreams.seal import Seal
 from translate.wire import anthropic as wire
 from translate.wire.sse import is_padding
@@ -20,9 +21,11 @@ class ApiReader:
     """Turns the Anthropic API's stream into events, and seals its thinking."""
 
     def __init__(self, seal: Seal, request_hash: RequestHash) -> None:
+        blocks_hash = BlocksHash()
+
         def seal_thinking(block: wire.Thinking | wire.RedactedThinking, earlier: list[wire.Block]) -> str:
             self._has_sealed = True
-            return seal.wrap(Bound(block, request_hash.current(), hash_blocks(earlier)))
+            return seal.wrap(Bound(block, request_hash.current(), blocks_hash.of(earlier)))
 
         self._message = MessageReader(seal_thinking)
         self._has_sealed = False
