@@ -138,6 +138,7 @@ class Options(Struct, frozen=True):
     max_output_tokens: int | None = None
     temperature: float | None = None
     top_p: float | None = None
+    cache_key: str | None = None  # Requests that share it share a prefix, so a provider sends them to one cache.
 
 
 class Conversation(Struct, frozen=True):

@@ -5,7 +5,7 @@ from translate.callers.responses.tools import read_tool_choice, read_tools
 from translate.core import failures
 from translate.core.conversation import Conversation, Options, OutputFormat
 from translate.core.failures import quoted
-from translate.core.turn import Target
+from translate.core.turn import Target, header_safe
 from translate.profiles.routes import spec_of
 from translate.stages.validate import image_refusal
 from translate.wire import responses as wire
@@ -40,6 +40,7 @@ def _options(request: wire.Request) -> Options:
         max_output_tokens=request.max_output_tokens,
         temperature=request.temperature,
         top_p=request.top_p,
+        cache_key=header_safe(request.prompt_cache_key, 64),
     )
 
 

@@ -48,7 +48,7 @@ def render(turn: Turn, provider: ChatCompletions, access: Access) -> Exchange:
         **dialect.fixed_fields,
         **(dialect.tool_fields if tools else {}),
         "cache_control": MARKER if dialect.cache_marker == "request" else None,
-        "prompt_cache_key": turn.thread.id if dialect.takes_cache_key else None,
+        "prompt_cache_key": (options.cache_key or turn.thread.id) if dialect.takes_cache_key else None,
         "response_format": response_format,
         "tool_choice": choice,
         "parallel_tool_calls": False if toolbox.functions and not options.parallel_calls else None,
