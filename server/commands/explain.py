@@ -16,7 +16,6 @@ from translate.core.config import KeyedProvider, Provider
 from translate.core.failures import Failure, UserError
 from translate.records.failed_request import FailedRequest
 from translate.settings import presets
-from translate.settings.config_file import parse_provider
 from translate.stages.route import ModelIndex
 from translate.upstreams.credentials import key_of
 from transport.host import files, instance
@@ -95,9 +94,8 @@ def _read(file: Path, model: str | None) -> tuple[dict[str, str], bytes]:
 
 def _index(home: Home, model: str) -> ModelIndex:
     config, name = load_settings(home).config, model.partition("/")[0]
-    if name not in config.providers and (preset := presets.PRESETS.get(name)) and name != "azure":
-        table = preset.table | ({"baseUrl": preset.local_url()} if preset.port else {})
-        config = replace(config, providers=config.providers | {name: parse_provider(name, table)})
+    if name not in config.providers and (provider := presets.example_provider(name)):
+        config = replace(config, providers=config.providers | {name: provider})
     return ModelIndex(config, load_listings(home))
 
 

@@ -46,7 +46,9 @@ def test_a_healthy_installation_passes_without_inference(with_codex, shell, prov
 def test_a_catalog_that_the_real_codex_refuses_is_a_problem(with_codex, shell, providers, monkeypatch):
     os.environ["PATH"] = str(with_codex)
     shell.configure(providers=providers)
-    monkeypatch.setattr("transport.checkup.render_catalog", lambda *_: {"models": [{"slug": "lacks-its-fields"}]})
+    monkeypatch.setattr(
+        "transport.commands.checkup.render_catalog", lambda *_: {"models": [{"slug": "lacks-its-fields"}]}
+    )
 
     assert "@openai/codex@" in fix_for(shell("doctor"), "refuses the list of models")
 

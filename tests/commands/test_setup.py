@@ -89,7 +89,7 @@ def test_a_second_set_up_follows_a_new_port_and_keeps_the_picked_model_and_the_w
     shell.codex_config.write_text(shell.codex_config.read_text().replace(CLAUDE_MODEL, CHAT_MODEL))
     os.environ["GATEWAY_PORT"] = str(shell.port + 1)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("transport.instance.server_status", lambda *_: None)
+        patch.setattr("transport.host.instance.server_status", lambda *_: None)
         shell("setup", "codex", "-y").succeeded()
 
     written = tomllib.loads(shell.codex_config.read_text())

@@ -41,7 +41,7 @@ def test_sessions_and_problems_show_but_not_what_was_only_looked_for(shell, monk
     sessions = [SessionStatus("claude", "opus", "thread-1", "idle", 130)]
     facts = {"version": "1", "pid": 7, "started_at": 0, "on_demand": True, "environment": "", "config_problem": None}
     status = Status(**facts, discovering=False, requests=2, providers=providers, sessions=sessions)
-    monkeypatch.setattr("transport.instance.server_status", lambda *_: status)
+    monkeypatch.setattr("transport.host.instance.server_status", lambda *_: status)
 
     lines = shell("status").succeeded().lines
 
