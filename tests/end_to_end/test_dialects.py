@@ -1,4 +1,4 @@
-"""Chat Completions, as seven servers serve it."""
+"""Chat Completions, as eleven servers serve it."""
 
 import contextlib
 import json
@@ -9,12 +9,16 @@ from tests.harness.coding_task import CodingTask
 from tests.harness.gateway import Gateway
 from tests.harness.items import PATCH, WEATHER, result_of, user
 from tests.harness.providers import CLAUDE_MODEL, anthropic_provider, chat_provider
-from tests.standins.chat import DIALECTS, WINDOW, ChatStandIn
+from tests.standins.chat import DIALECTS, WINDOW, ChatStandIn, reasoning_and_text
 from tests.standins.script import Call, Fail, Redacted, Reply, StreamError, Think, Trouble
 
 pytestmark = pytest.mark.parametrize("dialect", DIALECTS)
 
 OSLO = Call("get_weather", {"city": "Oslo"})
+
+
+def unlisted_models(standin):
+    return {} if DIALECTS[standin.dialect].lists_models else {"modelMetadata": {standin.models[0]: {}}}
 
 
 @pytest.fixture(scope="module")
@@ -26,7 +30,10 @@ def standins():
 @pytest.fixture(scope="module")
 def gateway(standins, shared_standins, tmp_path_factory):
     folder = tmp_path_factory.mktemp("dialects")
-    providers = {dialect: chat_provider(standin, folder, dialect=dialect) for dialect, standin in standins.items()}
+    providers = {
+        dialect: chat_provider(standin, folder, dialect=dialect, **unlisted_models(standin))
+        for dialect, standin in standins.items()
+    }
     with Gateway(folder, {"providers": providers | {"api": anthropic_provider(shared_standins[0], folder)}}) as gateway:
         yield gateway.start()
 
@@ -62,18 +69,20 @@ def test_reasoning_text_and_calls_go_back_as_one_message(client, standin, model,
     assert client.stream(model, [user("Go."), *output, *results], tools=[WEATHER, PATCH]).text == "Done."
 
     (replayed,) = [message for message in standin.requests[-1].body["messages"] if message["role"] == "assistant"]
-    assert replayed["content"] == "On it."
+    reasoning, text = reasoning_and_text(replayed)
+    assert text == "On it."
     arguments = [json.loads(call["function"]["arguments"]) for call in replayed["tool_calls"]]
     assert arguments == [{"city": "Oslo"}, {"input": "raw text"}]
     if dialect == "gemini":
         assert replayed["tool_calls"][0]["extra_content"]["google"]["thought_signature"].startswith("sig-")
-        return
     summaries = [part["text"] for item in output if item["type"] == "reasoning" for part in item["summary"]]
     assert summaries == ["Two things."]
     if dialect == "openrouter":
         assert replayed["reasoning_details"][-1]["type"] == "reasoning.encrypted"
+    elif field := DIALECTS[dialect].reasoning_field:
+        assert replayed[field] == "Two things."
     else:
-        assert replayed[DIALECTS[dialect].reasoning_field] == "Two things."
+        assert reasoning == "Two things."
 
 
 def test_a_tool_loop_that_began_on_another_route_goes_on(client, anthropic, standin, model):
@@ -122,8 +131,12 @@ def test_a_failure_is_recognised_in_the_servers_own_words(client, standin, model
 def test_the_catalog_has_what_the_server_tells_about_its_model(client, model, dialect):
     row = client.catalog()[model]
 
-    if dialect != "gemini":  # Its list tells nothing but the name.
-        assert row["context_window"] == WINDOW
-    assert row["input_modalities"] == (["text", "image"] if dialect == "openrouter" else ["text"])
+    if not DIALECTS[dialect].lists_window:  # The shipped table fills the gap.
+        assert row["context_window"] > WINDOW
+        return
+    assert row["context_window"] == WINDOW
+    assert row["input_modalities"] == (
+        ["text", "image"] if dialect in ("openrouter", "mistral", "moonshot") else ["text"]
+    )
     if dialect == "deepseek":
         assert [level["effort"] for level in row["supported_reasoning_levels"]] == ["low", "high", "max"]

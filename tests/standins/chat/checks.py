@@ -4,8 +4,8 @@ import json
 import re
 
 from tests.standins.base import Refusal, require
-from tests.standins.chat.dialects import WINDOW
-from tests.standins.chat.signatures import ENCRYPTED_REASONING, SIGNED_CALL_PREFIX, SKIP_VALIDATION, signature
+from tests.standins.chat.dialects import DIALECTS, WINDOW
+from tests.standins.chat.quirks import DIALECT_CHECKS
 from tests.standins.pictures import decode_image
 
 FIELDS = {
@@ -29,7 +29,14 @@ EXTRA_FIELDS = {
     "openrouter": {"reasoning", "cache_control", "session_id", "usage", "max_completion_tokens"},
     "vllm": {"max_completion_tokens", "chat_template_kwargs"},
     "llamacpp": {"max_completion_tokens", "chat_template_kwargs"},
+    "gemini": {"extra_body"},
+    "mistral": {"prompt_cache_key"},
+    "moonshot": {"thinking", "prompt_cache_key", "max_completion_tokens"},
+    "zai": {"thinking", "tool_stream"},
+    "qwen": {"enable_thinking", "thinking_budget", "preserve_thinking"},
 }
+MISSING_FIELDS = {"mistral": {"stream_options", "user"}}
+PART_FIELDS = {"text": {"type", "text"}, "image_url": {"type", "image_url"}}
 MESSAGE_FIELDS = {
     "system": {"role", "content"},
     "user": {"role", "content"},
@@ -44,12 +51,16 @@ REPLAY_FIELDS = {
     "deepseek": {"reasoning_content"},
     "openrouter": {"reasoning", "reasoning_details"},
     "gemini": set(),
+    "mistral": set(),
+    "moonshot": {"reasoning_content"},
+    "zai": {"reasoning_content"},
+    "qwen": {"reasoning_content"},
 }
 
 
 def check_request(body, dialect="vllm", *, sees_images=True, window=WINDOW):
     """Raise Refusal where a server of this dialect would refuse."""
-    unknown = set(body) - FIELDS - EXTRA_FIELDS.get(dialect, set())
+    unknown = set(body) - (FIELDS - MISSING_FIELDS.get(dialect, set())) - EXTRA_FIELDS.get(dialect, set())
     require(not unknown, f"unknown fields {sorted(unknown)}")
     require(body.get("model") and body.get("messages"), "model and messages are required")
     require(body.get("max_tokens", 1) in range(1, window + 1), "max_tokens is out of range")
@@ -58,6 +69,7 @@ def check_request(body, dialect="vllm", *, sees_images=True, window=WINDOW):
     require(any(message["role"] == "user" for message in body["messages"]), "No user query found in messages")
     _check_pairing(body["messages"])
     _check_tools(body)
+    _check_effort(body, DIALECTS[dialect])
     if check_dialect := DIALECT_CHECKS.get(dialect):
         check_dialect(body)
 
@@ -76,15 +88,32 @@ def _check_message(message, index, dialect, sees_images):
     require(content is not None or message.get("tool_calls"), f"messages.{index}: content is required")
     require(message.get("tool_calls") != [], f"messages.{index}.tool_calls: empty array")
     if not isinstance(content, str | None):
-        require(role == "user" and image_urls(message), f"messages.{index}: content without an image must be a string")
-        require(all(part["type"] in ("text", "image_url") for part in content), f"messages.{index}: unknown part type")
-        require(sees_images, "image input is not supported by this model")
+        _check_parts(message, index, DIALECTS[dialect])
     for url in image_urls(message):
+        require(role == "user", f"messages.{index}: only a user message can hold an image")
+        require(sees_images, "image input is not supported by this model")
         inline = re.fullmatch(r"data:([\w/]+);base64,(.*)", url, re.DOTALL)
         require(inline, f"messages.{index}: the image is not inline")
         decode_image(*inline.groups())
     for call in message.get("tool_calls", []):
         _check_call(call, dialect)
+
+
+def _check_parts(message, index, traits):
+    takes_thinking = traits.lists_content and message["role"] == "assistant"
+    marker = {"cache_control"} if traits.takes_markers else set()
+    needs_list = takes_thinking or image_urls(message) or any(marker & set(part) for part in message["content"])
+    require(needs_list, f"messages.{index}: content without an image must be a string")
+    for part in message["content"]:
+        if not (takes_thinking and part["type"] == "thinking"):
+            require(part["type"] in PART_FIELDS, f"messages.{index}: unknown part type")
+            require(set(part) <= PART_FIELDS[part["type"]] | marker, f"messages.{index}: unknown fields in a part")
+
+
+def _check_effort(body, traits):
+    effort = body.get("reasoning_effort") or body.get("reasoning", {}).get("effort")
+    if effort and traits.efforts is not None and body["model"] == traits.model:
+        require(effort in traits.efforts, f"this model has no effort {effort}")
 
 
 def _check_call(call, dialect):
@@ -124,56 +153,3 @@ def _check_tools(body):
     choice = body.get("tool_choice", "auto")
     named = isinstance(choice, dict) and choice.get("function", {}).get("name") in names
     require(named or choice in ("auto", "none", "required"), "invalid tool_choice")
-
-
-def _assistant_messages(body):
-    return [message for message in body["messages"] if message["role"] == "assistant"]
-
-
-def _check_llamacpp(body):
-    require(body["messages"][-1]["role"] != "assistant", "a trailing assistant message would be taken as a prefill")
-
-
-def _check_lmstudio(body):
-    require(isinstance(body.get("tool_choice", "auto"), str), "Invalid tool_choice type: 'object'")
-
-
-def _check_deepseek(body):
-    require(body.get("response_format", {}).get("type") != "json_schema", "This response_format type is unavailable")
-    if body.get("thinking", {}).get("type") == "disabled":
-        return
-    require(body.get("tool_choice", "auto") in ("auto", "none"), "Thinking mode does not support this tool_choice")
-    for message in _assistant_messages(body) if "tools" in body else []:
-        require(isinstance(message.get("reasoning_content"), str), "`reasoning_content` must be passed back to the API")
-
-
-def _check_openrouter(body):
-    for message in _assistant_messages(body):
-        details = message.get("reasoning_details", [])
-        signed = any(call["id"].startswith(SIGNED_CALL_PREFIX) for call in message.get("tool_calls", []))
-        require(details or not signed, "reasoning_details must be preserved")
-        text = ""
-        for detail in details:
-            require(detail.get("data", ENCRYPTED_REASONING) == ENCRYPTED_REASONING, "invalid encrypted reasoning")
-            text += detail.get("text") or ""
-            if detail.get("signature"):
-                require(detail["signature"] == signature(text), "invalid signature in reasoning_details")
-                text = ""
-        require(not text, "reasoning_details lack their signature")
-
-
-def _check_gemini(body):
-    for first_call in (message["tool_calls"][0] for message in _assistant_messages(body) if "tool_calls" in message):
-        presented = first_call.get("extra_content", {}).get("google", {}).get("thought_signature")
-        require(presented, "Function call is missing a thought_signature")
-        valid = (signature(first_call["function"]["name"]), SKIP_VALIDATION)
-        require(presented in valid, "Corrupted thought signature")
-
-
-DIALECT_CHECKS = {
-    "llamacpp": _check_llamacpp,
-    "lmstudio": _check_lmstudio,
-    "deepseek": _check_deepseek,
-    "openrouter": _check_openrouter,
-    "gemini": _check_gemini,
-}

@@ -7,6 +7,7 @@ from tests.standins.base import StandIn, require
 from tests.standins.chat.checks import check_request, image_urls
 from tests.standins.chat.dialects import DIALECTS, WINDOW, listings
 from tests.standins.chat.errors import http_error
+from tests.standins.chat.prompts import without_markers
 from tests.standins.chat.stream import stream_frames
 from tests.standins.script import Trouble, Usage
 
@@ -37,7 +38,7 @@ class ChatStandIn(StandIn):
 
     def measure(self, request, reply):
         """These servers cache without markers: whatever starts like the previous prompt is a hit."""
-        prompt = json.dumps([request.body.get("tools"), request.body["messages"]])
+        prompt = json.dumps([request.body.get("tools"), [*map(without_markers, request.body["messages"])]])
         shared = len(commonprefix([prompt, self._previous_prompt])) if self._traits.reports_cache else 0  # noqa: RUF071
         self._previous_prompt = prompt
         input_tokens = max(len(prompt) // 4, reply.input_tokens or 0)
