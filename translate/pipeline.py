@@ -1,6 +1,6 @@
 """One request through the stages, without I/O. This is the only place where callers and upstreams meet.
 
-    bytes ─ decode ─ route ─ validate ─ map tiers ─ render (blocks) ─ place breakpoints ─▶ transport
+    bytes ─ decode ─ route ─ validate ─ map tiers ─ check fit ─ render (blocks) ─ place breakpoints ─▶ transport
     bytes ◀─ write ─ check calls ─ classify ─ read events ◀──────────────────────────────── transport
 
 The server, `gateway explain` and the tests all drive a `Translation` in the same way:
@@ -32,9 +32,11 @@ from translate.core.events import AnswerReader, Usage
 from translate.core.failures import Failure
 from translate.core.limits import Limit
 from translate.core.turn import Target, Turn
+from translate.profiles.local_servers import local_server_of
 from translate.profiles.routes import spec_of
 from translate.records.accounting import Record, Shape, shape_of
 from translate.records.failed_request import FailedRequest, kept_text, request_id_in, with_provider_words
+from translate.stages.check_fit import Fit
 from translate.stages.classify import errors
 from translate.stages.map_tiers import map_tier
 from translate.stages.route import ModelIndex
@@ -74,6 +76,7 @@ class Translation:
     def __init__(self, caller: Caller, unique_id: str, clock: Callable[[], float]) -> None:
         self.session_reason: str | None = None  # Why a CLI session was started for this request, if one was.
         self.reported_limits: Sequence[Limit] = ()  # What an HTTP upstream's head said about its plan.
+        self.fit: Fit | None = None  # Only a request to a local server has one.
         self._caller = caller
         self._unique_id = unique_id
         self._clock = clock
@@ -113,6 +116,7 @@ class Translation:
         options = replace(options, tier=map_tier(options.tier, target))
         forwarded = body if spec_of(target.provider).forwards_body else b""
         self.turn = Turn(replace(conversation, options=options), target, self.envelope.thread, forwarded)
+        self.fit = Fit(self.turn, server) if (server := local_server_of(target)) else None
         self._is_prepared = True
 
     def render_http(self, access: Access) -> Exchange:
@@ -123,6 +127,10 @@ class Translation:
         self._secrets = secrets_of(provider, access)
         self._reader = exchange.reader
         self._open_reply.expect(turn, exchange.toolbox, prompted_json=exchange.prompted_json)
+        if self.fit and self.fit.server.cuts_prompts:
+            self._open_reply.check_usage = self.fit.check_usage
+        if self.fit and (refusal := self.fit.refusal()):
+            raise refusal
         return exchange
 
     def render_session(self) -> SessionRequest:
@@ -186,6 +194,8 @@ class Translation:
         failure.__traceback__ = failure.__context__ = None  # Their frames would keep the request in memory.
         if self.ended:
             return
+        if self.fit:
+            failure = self.fit.explained(failure, self._reader.usage.input_tokens if self._reader else 0)
         if failure.provider_words and self._is_prepared and spec_of(self.turn.target.provider).quotes_provider:
             failure = with_provider_words(failure, self._secrets)
         if self._reply is None:

@@ -9,7 +9,9 @@ from translate.callers.responses.catalog import render_catalog
 from translate.core import jsontext
 from translate.core.config import Provider
 from translate.core.failures import Failure, UserError
-from translate.core.models import Listing
+from translate.core.models import Listing, Models, with_remembered_windows
+from translate.core.turn import Target
+from translate.profiles.local_servers import local_server_of
 from translate.records.status import ProviderStatus, provider_statuses
 from translate.stages.route import ModelIndex, source_of
 from transport.drivers import Upstreams
@@ -21,6 +23,8 @@ from transport.storage.settings import load_settings
 REFRESH_SECONDS = 6 * 3600
 FIRST_RETRY_SECONDS = 60
 REQUEST_PATIENCE_SECONDS = 10
+LOCAL_PATIENCE_SECONDS = 2
+LOCAL_REFRESH_SECONDS = 1
 CATALOG_PATIENCE_SECONDS = 3  # Codex gives up on the catalog after five seconds.
 
 
@@ -55,6 +59,7 @@ class Registry:
         self._on_disk = load_listings(home)
         self._listings = dict(self._on_disk)  # This also has the listings that could not be written.
         self._schedules: dict[str, _Schedule] = {}
+        self._local_refreshes: dict[str, asyncio.Task[None]] = {}
         self._base_prompt: str | None = None
         self._catalog: Catalog | None = None
         self._prompt_task: asyncio.Task[None] | None = None
@@ -127,12 +132,38 @@ class Registry:
         if models is None:
             self._upstreams.recorder.event("model_metadata_skipped", provider=provider_id)
             return None
-        self.problems.pop(provider_id, None)
-        await self._store(provider_id, Listing(source_of(provider), models))
+        await self._keep(provider_id, provider, models)
         return len(models)
 
+    async def served_window(self, target: Target) -> int | None:
+        """Ask a local server for its models again, and return the context window that it serves this one with now.
+
+        A server that does not answer keeps its listing, so that a chat outlasts its restart.
+        """
+        provider_id, provider = target.provider_id, target.provider
+        try:
+            async with asyncio.timeout(LOCAL_PATIENCE_SECONDS):
+                models = await self._upstreams.driver(provider).discover(provider_id, provider, may_refresh=False)
+        except (Failure, TimeoutError):
+            return None
+        if not models or self.settings.config.providers.get(provider_id) != provider:
+            return None
+        await self._keep(provider_id, provider, models)
+        return models[target.model].served_window if target.model in models else None
+
+    def refresh_after_turn(self, target: Target) -> None:
+        """Ask a local server for its models in the background, since it may have been restarted with another size."""
+
+        async def refresh() -> None:
+            await self.served_window(target)
+            await asyncio.sleep(LOCAL_REFRESH_SECONDS)  # Turns that end meanwhile start no other refresh.
+
+        last = self._local_refreshes.get(target.provider_id)
+        if last is None or last.done():
+            self._local_refreshes[target.provider_id] = asyncio.create_task(refresh())
+
     async def close(self) -> None:
-        running = self._running()
+        running = [*self._running(), *self._local_refreshes.values()]
         for task in running:
             task.cancel()
         await asyncio.gather(*running, return_exceptions=True)
@@ -175,6 +206,18 @@ class Registry:
     async def _read_base_prompt(self) -> None:
         self._base_prompt = (await self._upstreams.codex.facts()).base_prompt
         self._catalog = None
+
+    async def _keep(self, provider_id: str, provider: Provider, models: Models) -> None:
+        """Store what a discovery has found, unless that is known already."""
+        self.problems.pop(provider_id, None)
+        earlier = {
+            name: info
+            for name, info in self.index.discovered.get(provider_id, {}).items()
+            if (server := local_server_of(Target(provider_id, provider, name, info))) and server.loads_on_demand
+        }
+        listing = Listing(source_of(provider), with_remembered_windows(models, earlier))
+        if not listing == self._listings.get(provider_id) == self._on_disk.get(provider_id):
+            await self._store(provider_id, listing)
 
     async def _store(self, provider_id: str, listing: Listing | None) -> None:
         try:

@@ -11,9 +11,10 @@ from server.commands import terminal
 from server.commands.advice import NO_CODEX, NOTHING_FOUND
 from translate.commands import codex_settings
 from translate.core.config import Config
-from translate.core.failures import UserError, quoted
+from translate.core.failures import UserError, quoted, unreachable
 from translate.core.jsontext import Json
 from translate.core.turn import Target
+from translate.profiles.local_servers import is_run_by_user
 from translate.records.status import ProviderStatus
 from translate.settings.presets import CLI_PRESETS
 from translate.stages.route import ModelIndex
@@ -48,6 +49,7 @@ def _arguments_for_gateway(arguments: tuple[str, ...]) -> list[str]:
     asked = codex_settings.chosen_model(arguments)
     with terminal.progress("Starting the gateway and finding models"):
         target = wait_for_model(home, config, asked or saved, was_running=ensure_server(home, config))
+        target = _with_running_server(home, config, target, is_chosen=bool(asked or saved or config.default_model))
     provider, model = codex_files.provider_table(home, config.port), codex_settings.model_settings(target)
     profile = codex_files.update_profile(provider, {} if asked else model)
     overrides: Json = {}
@@ -63,6 +65,27 @@ def _arguments_for_gateway(arguments: tuple[str, ...]) -> list[str]:
     saved_model = {key: profile[key] for key in ("model", "model_reasoning_effort") if key in profile}
     whole = {"model_provider": codex_settings.PROVIDER_ID, f"model_providers.{codex_settings.PROVIDER_ID}": provider}
     return codex_settings.as_overrides(whole | saved_model | overrides)
+
+
+def _with_running_server(home: Home, config: Config, target: Target, *, is_chosen: bool) -> Target:
+    """Return the model to start with, or raise if its local server is stopped. A stored listing does not show that.
+
+    A model that nobody chose gives way to the next default.
+    """
+    if not is_run_by_user(target):
+        return target
+    from transport.commands.adding import try_again
+
+    problems = [entry.problem for entry in try_again(home, [target.provider_id])]
+    index = ModelIndex(config, load_listings(home))
+    if unreachable(target.provider_id).message not in problems:
+        return index.find(target.slug) or target
+    if not is_chosen and (other := index.default()) and other.provider_id != target.provider_id:
+        return _with_running_server(home, config, other, is_chosen=False)
+    raise UserError(
+        f"Codex would start with {quoted(target.slug)}, but the server of {quoted(target.provider_id)} is not running. "
+        "Start it, or choose another model with `gateway codex -m MODEL`. `gateway models` lists them."
+    )
 
 
 def _effort_for(target: Target, saved_effort: object) -> Json:

@@ -6,6 +6,7 @@ import time
 
 from server.web.channel import Channel
 from server.web.connection import Connection, Gone
+from server.web.local_inference import LocalInference
 from translate.callers.admission import Admission, Load
 from translate.callers.protocol import Caller
 from translate.core import failures
@@ -24,7 +25,11 @@ async def serve(caller: Caller, connection: Connection, registry: Registry, upst
             translation.receive_request(admission.take_body())
             translation.prepare(await registry.index_for(translation.envelope.model), upstreams.limits.by_provider)
             provider = translation.turn.target.provider
-            await channel.supervise(upstreams.driver(provider).run(provider, channel), config)
+            driver = upstreams.driver(provider)
+            if translation.fit:
+                await channel.supervise(LocalInference(channel, translation.fit, registry).run(driver), config)
+            else:
+                await channel.supervise(driver.run(provider, channel), config)
     except Gone:
         pass
     except asyncio.CancelledError:

@@ -41,6 +41,8 @@ class Reply:
         self.finished: Finished | None = None
         self.failure: Failure | None = None
         self.ended = False
+        # Raises if the count of input tokens disowns the answer. With it, no call is released before the end.
+        self.check_usage: Callable[[int], None] | None = None
         self._clock = clock
         self._usage = Usage()
         self._waiting: list[Event] = []
@@ -83,6 +85,8 @@ class Reply:
 
     def _accept(self, event: Event) -> None:
         if isinstance(event, Finished):
+            if self.check_usage:
+                self.check_usage(self._usage.input_tokens)
             self._close_item()
             if self._needs_text and not any(map(_has_text, self.delivered)):
                 raise Failure(Code.UPSTREAM_UNAVAILABLE, "The model wrote no summary, so the chat was not compacted.")
@@ -90,7 +94,7 @@ class Reply:
             self._close_item()
             self.finished, self.ended = event, True
             self.writer.complete(event, self._usage, int(self._clock()))
-        elif isinstance(event, TextStart | TextDelta):
+        elif isinstance(event, TextStart | TextDelta) and not (self._waiting and self.check_usage):
             self._release(is_last=False)
             self._write(event)
         elif self._waiting or isinstance(event, CallMade):

@@ -6,13 +6,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from translate.callers.responses.catalog import SMALL_WINDOW
 from translate.commands import codex_settings, codex_setup, service
-from translate.core.config import ChatCompletions
 from translate.core.failures import Code, quoted
 from translate.core.jsontext import Json
-from translate.core.turn import Target
-from translate.profiles.chat import dialect_name
+from translate.profiles.local_servers import SMALL_WINDOW, local_server_of
 from translate.records import amounts
 from translate.records.accounting import Record
 from translate.records.status import ProviderStatus, Status
@@ -26,12 +23,6 @@ TESTED = {
     "copilot": ("@github/copilot", "1.0.102"),
 }
 
-_WINDOW_FIXES: dict[str | None, str] = {
-    "ollama": "Start Ollama with OLLAMA_CONTEXT_LENGTH=65536. It drops what does not fit, without an error.",
-    "lmstudio": "Load the model in LM Studio with a context length of 65536.",
-    "vllm": "Start vLLM with --max-model-len 65536.",
-    "llamacpp": "Start llama-server with -c 65536.",
-}
 _FAILURE_FIXES: dict[str, str] = {
     Code.MODEL_NOT_FOUND: "Use a name from `gateway models`. Map those that Codex picks itself under [aliases].",
     Code.LOGIN_REQUIRED: "Sign in with `gateway login ID`, or store a new key with `gateway add ID`.",
@@ -40,6 +31,7 @@ _FAILURE_FIXES: dict[str, str] = {
     Code.USAGE_LIMIT_REACHED: "Use another model until the limit resets. `gateway status` says when.",
     Code.RATE_LIMIT_EXCEEDED: "Codex waits and retries. If it keeps happening, run fewer chats at once.",
     Code.CONTEXT_LENGTH_EXCEEDED: "Set the model's true contextWindow under modelMetadata, so Codex compacts in time.",
+    Code.REQUEST_TOO_LARGE: "Give a local model a larger context window. Otherwise compact the chat or drop images.",
     Code.SESSION_REFUSED: "Close some chats, or raise `max` in the provider's session settings.",
     Code.UNSUPPORTED_INPUT: "Check the model's inputModalities in `gateway models`.",
     Code.INVALID_REQUEST: "Pick the model and its effort again in /model. Codex showed the exact reason.",
@@ -169,17 +161,14 @@ def windows(index: ModelIndex) -> Iterator[Finding]:
 
     A hosted catalog has small models that nobody picks, so only servers that the user runs are checked.
     """
-    worst: dict[str, Target] = {}
+    worst: dict[str, Finding] = {}
     for target in index.listed.values():
-        window = target.info.context_window
-        is_small = window < SMALL_WINDOW if window else _dialect(target) == "ollama"
-        if is_small and _dialect(target) in _WINDOW_FIXES:
-            worst.setdefault(target.provider_id, target)
-    for name, target in worst.items():
-        window = target.info.context_window
-        size = f"a window of {window:,} tokens" if window else "an unknown window, which may be 4,096 tokens"
-        text = f"{target.slug} has {size}. Codex needs {SMALL_WINDOW:,} or more."
-        yield Finding("warning", name, text, _WINDOW_FIXES[_dialect(target)])
+        local, window = local_server_of(target), target.info.served_window or target.info.context_window
+        if local and (window < SMALL_WINDOW if window else local.loads_on_demand):
+            size = f"a window of {window:,} tokens" if window else "an unknown window, which may be 4,096 tokens"
+            text = f"{target.slug} has {size}. Codex needs {SMALL_WINDOW:,} or more."
+            worst.setdefault(target.provider_id, Finding("warning", target.provider_id, text, local.fix()))
+    yield from worst.values()
 
 
 def recent_failures(records: Sequence[Record]) -> Iterator[Finding]:
@@ -191,11 +180,6 @@ def recent_failures(records: Sequence[Record]) -> Iterator[Finding]:
         sources = sorted({record.provider for record in records if record.error_code == code and record.provider})
         text = f"{count:,} {code} in the last 24 hours{' from ' * bool(sources)}{', '.join(sources)}."
         yield Finding("warning", "failures", text, _FAILURE_FIXES.get(code, "Ask again, or pick another model."))
-
-
-def _dialect(target: Target) -> str | None:
-    provider = target.provider
-    return (dialect_name(provider) if isinstance(provider, ChatCompletions) else None) or target.info.dialect
 
 
 def _numbers(version: str) -> list[int]:

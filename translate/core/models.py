@@ -22,6 +22,7 @@ class ModelInfo(ModelMetadata, frozen=True, kw_only=True, forbid_unknown_fields=
     thinking: Thinking | None = None
     structured_output: bool | None = None
     dialect: DialectName | None = None
+    served_window: int | None = None  # What a local server had the model loaded with when it was last asked.
     codex_row: Json | None = None  # An upstream's own row for Codex's catalog.
 
     @property
@@ -49,6 +50,16 @@ class StoredListings(Struct, frozen=True):
 
     version: Literal[1]
     providers: dict[str, Listing]
+
+
+def with_remembered_windows(models: Models, earlier: Models) -> Models:
+    """Keep the context window that a local model was last served with, while its server has it unloaded."""
+    return {
+        name: replace(info, context_window=info.context_window or earlier[name].context_window)
+        if name in earlier
+        else info
+        for name, info in models.items()
+    }
 
 
 def positive(value: object) -> int | None:

@@ -35,6 +35,11 @@ def validate(conversation: Conversation, target: Target) -> Options:
     if options.max_output_tokens is not None and options.max_output_tokens < 1:
         raise failures.invalid("`max_output_tokens` must be at least 1.")
     _check_tool_choice(options.tool_choice, conversation.tools)
+    if conversation.tools and target.info.supports_tools is False:
+        raise failures.unsupported(
+            f"{quoted(target.slug)} cannot call tools, so it can neither read files nor run commands. Pick another "
+            "model in /model. If it does call tools, set supportsTools = true in its modelMetadata."
+        )
     return replace(options, effort=_effort(options.effort, target))
 
 

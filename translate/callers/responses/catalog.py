@@ -6,6 +6,7 @@ from translate.core import jsontext
 from translate.core.jsontext import Json
 from translate.core.models import PRIORITY, TEXT_ONLY, WITH_IMAGES, ModelInfo
 from translate.core.turn import Target
+from translate.profiles.local_servers import SMALL_WINDOW
 from translate.stages.route import ModelIndex
 
 SHORT_PROMPT = """You are a coding agent that works in the user's terminal, in their project.
@@ -14,7 +15,6 @@ Do what was asked and no more, follow the project's conventions and any AGENTS.m
 Never discard the user's changes or run a destructive command unless they ask for it.
 Carry on until the task is done, then say briefly what you changed and what you could not verify."""
 
-SMALL_WINDOW = 32_000  # Codex's own prompt alone takes about 5,000 tokens.
 MAX_ROWS_WITH_LONG_PROMPT = 300  # Every row contains the prompt, and Codex is known to read 10 MB.
 
 _EFFORT_DESCRIPTIONS = {
