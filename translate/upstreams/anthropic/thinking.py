@@ -6,12 +6,12 @@ answered, and of the blocks before it in its own message. It is replayed only wh
 """
 
 import hashlib
-from collections.abc import Sequence
 
 import msgspec
 from msgspec import Struct
 
 from translate.core import jsontext
+from translate.upstreams.anthropic.blocks_hash import BlocksHash
 from translate.wire import anthropic as wire
 from translate.wire.anthropic import RedactedThinking, Thinking
 
@@ -44,27 +44,16 @@ class RequestHash:
         return self._hash.hexdigest()[:24]
 
 
-def hash_blocks(blocks: Sequence[wire.Block]) -> str:
-    """Hash a message's blocks. The layout of a call's JSON does not count as a change."""
-    return jsontext.digest(
-        [
-            (block.id, block.name, jsontext.parse_object(bytes(block.input)))
-            if isinstance(block, wire.ToolUse)
-            else block
-            for block in blocks
-        ]
-    )
-
-
 def with_valid_thinking(answer: list[wire.Block | Bound], request_hash: RequestHash) -> list[wire.Block]:
     """Keep all of a message's thinking or none of it: the API refuses a message with only a part."""
     unbound = [block for block in answer if not isinstance(block, Bound)]
     if isinstance(answer[-1], Bound):  # A message may not end in thinking.
         return unbound
     blocks: list[wire.Block] = []
+    earlier_hash = BlocksHash()
     for block in answer:
         if isinstance(block, Bound):
-            if block.request != request_hash.current() or block.earlier_blocks != hash_blocks(blocks):
+            if block.request != request_hash.current() or block.earlier_blocks != earlier_hash.of(blocks):
                 return unbound
             block = block.block
         blocks.append(block)
