@@ -21,6 +21,8 @@ class Get(Struct, frozen=True):
     headers: dict[str, str]
     optional: bool = False  # If it fails, its answer is None and discovery goes on.
     if_absent: Json | None = None  # The answer to go on with if the host has no such address.
+    body: bytes | None = None  # JSON, for a look-up that is made by POST.
+    version: str | None = None  # If it is set, a successful answer holds until it changes.
 
 
 Discovery = Generator[Get, Any, Models]

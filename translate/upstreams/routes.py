@@ -21,13 +21,14 @@ from translate.upstreams import extras
 from translate.upstreams.anthropic import listing as anthropic_listing
 from translate.upstreams.anthropic import render as anthropic
 from translate.upstreams.chat import listing as chat_listing
+from translate.upstreams.chat import local_listing
 from translate.upstreams.chat import render as chat
 from translate.upstreams.claude import launch as claude_launch
 from translate.upstreams.claude import prompt as claude
 from translate.upstreams.copilot import launch as copilot_launch
 from translate.upstreams.copilot import prompt as copilot
 from translate.upstreams.credentials import Access
-from translate.upstreams.discovery import HttpDiscovery, over_http
+from translate.upstreams.discovery import Discovery, HttpDiscovery, over_http
 from translate.upstreams.exchange import Exchange
 from translate.upstreams.openai import listing as openai_listing
 from translate.upstreams.openai import plan_errors
@@ -66,16 +67,22 @@ def _route_discovery(
 ) -> HttpDiscovery:
     match provider:
         case AnthropicApi():
-            return over_http(anthropic_listing.discover(provider, access))
+            return over_http(_with_local_facts(anthropic_listing.discover(provider, access), provider, access))
         case ChatCompletions():
             return over_http(chat_listing.discover(provider, access))
         case ResponsesApi():
-            return over_http(openai_listing.discover(provider, access, codex_catalog))
+            discovery = openai_listing.discover(provider, access, codex_catalog)
+            return over_http(_with_local_facts(discovery, provider, access))
         case CodexSubscription():
             discovery = openai_listing.discover_plan(provider, access, codex_version)
             return over_http(discovery, partial(plan_errors.about_login, provider_id))
         case _:
             assert_never(provider)
+
+
+def _with_local_facts(discovery: Discovery, provider: KeyedProvider, access: Access) -> Discovery:
+    models = yield from discovery
+    return (yield from local_listing.completed(models, provider, access))
 
 
 def session_request(turn: Turn, provider: CliProvider) -> SessionRequest:

@@ -57,11 +57,12 @@ class Clients:
         *,
         headers: Mapping[str, str] | None = None,
         form: Mapping[str, str] | None = None,
+        content: bytes | None = None,
         seconds: float = 30,
     ) -> httpx.Response:
         """Make a small request. The adapter can hang past its own timeouts, so the deadline is kept here."""
         address, transport = self._way_to(url)
-        request = httpx.Request(method, address, headers={**_HEADERS, **(headers or {})}, data=form)
+        request = httpx.Request(method, address, headers={**_HEADERS, **(headers or {})}, data=form, content=content)
         async with asyncio.timeout(seconds), aclosing(await transport.handle_async_request(request)) as response:
             await response.aread()
         return response

@@ -37,6 +37,7 @@ class HttpDriver:
         self._clients = clients
         self._codex = codex
         self._limits = plan_limits
+        self._versioned_answers: dict[tuple[str, bytes | None, str | None], HttpResponse] = {}
         self._command_keys: dict[tuple[str, KeyCommand], CommandKey] = {}
 
     async def run(self, provider: HttpProvider, sink: Sink) -> None:
@@ -104,11 +105,19 @@ class HttpDriver:
             raise _untrusted(provider_id, error) or failure from None
 
     async def _get(self, provider_id: str, get: Get) -> HttpResponse | Failure:
+        key = (get.url, get.body, get.version)
+        if kept := self._versioned_answers.get(key):
+            return kept
         try:
-            response = await self._clients.fetch("GET", get.url, headers=get.headers, seconds=LISTING_SECONDS)
+            response = await self._clients.fetch(
+                "POST" if get.body else "GET", get.url, headers=get.headers, content=get.body, seconds=LISTING_SECONDS
+            )
         except NETWORK_ERRORS as error:
             return _untrusted(provider_id, error) or failures.unreachable(provider_id)
-        return HttpResponse(response.status_code, response.headers, response.content)
+        answer = HttpResponse(response.status_code, response.headers, response.content)
+        if get.version and answer.status == 200:
+            self._versioned_answers[key] = answer
+        return answer
 
 
 def _key_expired() -> Failure:

@@ -4,10 +4,12 @@ A local model's context window is the one that it is loaded with. The size that 
 that, and is never taken for it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
+from typing import Any
 
 from msgspec.structs import replace
 
+from translate.core import jsontext
 from translate.core.config import ChatCompletions, KeyedProvider
 from translate.core.jsontext import Json
 from translate.core.models import TEXT_ONLY, WITH_IMAGES, ModelInfo, Models, positive
@@ -32,7 +34,8 @@ def completed(models: Models, provider: KeyedProvider, access: Access) -> Discov
     may_be_ollama = dialects == {None} and not is_hosted and all(":" in name for name in models)
     if "ollama" in dialects or may_be_ollama:
         known = yield Get(f"{origin}/api/tags", access.bearer, optional=True)
-        models = _with_more(models, value_at(known, "models"), lambda row: _ollama_row(row, is_hosted=is_hosted))
+        rows = yield from _with_capabilities(value_at(known, "models"), origin, access)
+        models = _with_more(models, rows, lambda row: _ollama_row(row, is_hosted=is_hosted))
         loaded = yield Get(f"{origin}/api/ps", access.bearer, optional=True)
         models = _with_more(models, value_at(loaded, "models"), _loaded_ollama_row)
     if "lmstudio" in dialects:
@@ -44,6 +47,20 @@ def completed(models: Models, provider: KeyedProvider, access: Access) -> Discov
 
 def with_llama_cpp_rows(models: Models, rows: object) -> Models:
     return _with_more(models, rows, _llama_cpp_row)
+
+
+def _with_capabilities(rows: object, origin: str, access: Access) -> Generator[Get, Any, list[Json]]:
+    """Ask for each model's capabilities, if this Ollama is too old to list them."""
+    whole = []
+    for row in rows if isinstance(rows, list) else ():
+        match row:
+            case {"name": str(name), "digest": str(digest)} if "capabilities" not in row:
+                headers, body = access.bearer | {"content-type": "application/json"}, jsontext.encode({"model": name})
+                shown = yield Get(f"{origin}/api/show", headers, optional=True, body=body, version=digest)
+                whole.append(row | {"capabilities": value_at(shown, "capabilities")})
+            case _:
+                whole.append(row)
+    return whole
 
 
 def _ollama_row(row: Json, *, is_hosted: bool) -> tuple[object, ModelInfo | None]:
