@@ -36,11 +36,11 @@ from translate.profiles.local_servers import local_server_of
 from translate.profiles.routes import spec_of
 from translate.records.accounting import Record, Shape, shape_of
 from translate.records.failed_request import FailedRequest, kept_text, request_id_in, with_provider_words
-from translate.stages.check_fit import Fit
 from translate.stages.classify import errors
 from translate.stages.map_tiers import map_tier
 from translate.stages.route import ModelIndex
-from translate.stages.validate import validate
+from translate.stages.validate.fit import Fit
+from translate.stages.validate.request import validate
 from translate.upstreams import routes
 from translate.upstreams.credentials import Access, secrets_of
 from translate.upstreams.exchange import Exchange
@@ -161,20 +161,14 @@ class Translation:
             self._refusal = self._refusal._replace(body=self._refusal.body + chunk)
             if len(self._refusal.body) > MAX_ERROR_BYTES:
                 self.receive_end()
-            return
-        read, reply = self._exchange.reader.read, self._open_reply
-        try:
-            for data in self._splitter.feed(chunk):
-                if reply.ended:
-                    break
-                reply.accept(read(data))
-        except jsontext.UNREADABLE:
-            raise failures.garbled() from None
+        else:
+            self._read_events(self._splitter.feed(chunk))
 
     def receive_end(self) -> None:
         """Note that an HTTP upstream's body has ended or broken off. The reader knows whether it was whole."""
         if self._refusal:
             raise self._exchange.classify(errors.from_response(*self._refusal))
+        self._read_events(self._splitter.end())
         if not self.ended:
             self._open_reply.accept(self._exchange.reader.end())
 
@@ -287,6 +281,16 @@ class Translation:
     def _open_reply(self) -> Reply:
         assert self._reply, "receive_request comes first"
         return self._reply
+
+    def _read_events(self, events: Sequence[bytes]) -> None:
+        read, reply = self._exchange.reader.read, self._open_reply
+        try:
+            for data in events:
+                if reply.ended:
+                    break
+                reply.accept(read(data))
+        except jsontext.UNREADABLE:
+            raise failures.garbled() from None
 
     def _note_target(self, target: Target, plan_limits: Sequence[Limit] | None) -> None:
         record = self._record

@@ -3,7 +3,7 @@
 from typing import Any
 
 from translate.core.failures import Code, Failure
-from translate.stages.check_fit import Fit
+from translate.stages.validate.fit import Fit
 from transport.registry import Registry
 from transport.upstreams.driver import Driver, Sink
 

@@ -8,7 +8,7 @@ from translate.core.config import ChatCompletions
 from translate.core.conversation import Conversation, Options
 from translate.core.models import ModelInfo
 from translate.core.turn import Target
-from translate.stages.validate import validate
+from translate.stages.validate.request import validate
 
 
 @each_case("stages/validate")

@@ -19,7 +19,7 @@ from translate.core.conversation import (
     text_of,
 )
 from translate.core.failures import Code, Failure, quoted
-from translate.stages.validate import read_image
+from translate.stages.validate.request import read_image
 from translate.wire import responses as wire
 from translate.wire.responses_tools import namespace_of
 

@@ -7,7 +7,7 @@ from translate.core.conversation import Conversation, Options, OutputFormat
 from translate.core.failures import quoted
 from translate.core.turn import Target, header_safe
 from translate.profiles.routes import spec_of
-from translate.stages.validate import image_refusal
+from translate.stages.validate.request import image_refusal
 from translate.wire import responses as wire
 
 _NEED_STORED_STATE = ("previous_response_id", "conversation", "prompt", "background")

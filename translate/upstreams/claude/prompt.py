@@ -7,7 +7,7 @@ from translate.core.jsontext import Json
 from translate.core.turn import Turn
 from translate.profiles.claude import ALL_EFFORTS
 from translate.stages.place_breakpoints import mark_seed, seed_needs_marker
-from translate.stages.validate import checked_effort
+from translate.stages.validate.request import checked_effort
 from translate.upstreams import prompted
 from translate.upstreams.claude.tool_server import SERVER_PREFIX, fits_tool_channel
 from translate.upstreams.sessions import demands

@@ -8,7 +8,7 @@ from msgspec import Struct
 from translate.core.failures import Failure
 from translate.core.limits import MONTH, Limit
 from translate.core.models import TEXT_ONLY, WITH_IMAGES, ModelInfo, Models, positive
-from translate.stages.validate import checked_effort
+from translate.stages.validate.request import checked_effort
 from translate.upstreams.copilot import errors
 from translate.upstreams.copilot.rpc import Message, Request, decode
 from translate.upstreams.copilot.wire import Data, Quotas

@@ -1,4 +1,4 @@
-"""The second stage: the checks that a request passes before any inference, whichever protocol it came in.
+"""The checks that a request passes before any inference, whichever protocol it came in.
 
 A caller checks each image as it reads it, because only the caller knows whether the item is new or old.
 """

@@ -1,0 +1,1 @@
+"""The second stage: whether the model can take the `request`, and whether the prompt will `fit` a local server."""
