@@ -38,7 +38,8 @@ from translate.records.accounting import Record, Shape, shape_of
 from translate.records.failed_request import FailedRequest, kept_text, request_id_in, with_provider_words
 from translate.stages.classify import errors
 from translate.stages.map_tiers import map_tier
-from translate.stages.route import ModelIndex
+from translate.stages.route.consent import ThreadProviders, route
+from translate.stages.route.index import ModelIndex
 from translate.stages.validate.fit import Fit
 from translate.stages.validate.request import validate
 from translate.upstreams import routes
@@ -106,10 +107,15 @@ class Translation:
         if envelope.problem:
             raise envelope.problem
 
-    def prepare(self, index: ModelIndex, plan_limits: Mapping[str, Sequence[Limit]] | None = None) -> None:
+    def prepare(
+        self,
+        index: ModelIndex,
+        plan_limits: Mapping[str, Sequence[Limit]] | None = None,
+        threads: ThreadProviders | None = None,
+    ) -> None:
         """Route the request, read its items, validate them and map its tier. The outcome is `turn`."""
         body, self._body = self._body, b""
-        target = index.resolve(self.envelope.model)
+        target = route(self.envelope.model, self.envelope.thread, index, threads or ThreadProviders())
         self._note_target(target, (plan_limits or {}).get(target.provider_id))
         conversation = self._caller.conversation(target)
         options = validate(conversation, target)

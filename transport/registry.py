@@ -13,7 +13,8 @@ from translate.core.models import Listing, Models, with_remembered_windows
 from translate.core.turn import Target
 from translate.profiles.local_servers import local_server_of
 from translate.records.status import ProviderStatus, provider_statuses
-from translate.stages.route import ModelIndex, source_of
+from translate.stages.route.consent import ThreadProviders
+from translate.stages.route.index import ModelIndex, source_of
 from transport.drivers import Upstreams
 from transport.host import files
 from transport.host.log import log
@@ -52,6 +53,7 @@ class Registry:
     def __init__(self, upstreams: Upstreams) -> None:
         self.problems: dict[str, str] = {}  # Why each provider's last discovery failed.
         self.config_problem: str | None = None  # Why the last edit of gateway.toml is not in force.
+        self.threads = ThreadProviders()
         self._upstreams = upstreams
         self._home = home = upstreams.home
         self._config_stamp, self._listings_stamp = files.stamp(home.config_file), files.stamp(home.models_file)

@@ -15,7 +15,7 @@ from translate.profiles.routes import spec_of
 from translate.records import amounts
 from translate.settings.config_file import parse_provider
 from translate.settings.presets import settings_for_key
-from translate.stages.route import ModelIndex
+from translate.stages.route.index import ModelIndex
 from translate.upstreams.credentials import is_one_key
 from transport.commands.adding import try_provider
 from transport.host import files

@@ -17,7 +17,7 @@ from translate.core.turn import Target
 from translate.profiles.local_servers import is_run_by_user
 from translate.records.status import ProviderStatus
 from translate.settings.presets import CLI_PRESETS
-from translate.stages.route import ModelIndex
+from translate.stages.route.index import ModelIndex
 from transport.commands import codex_files
 from transport.host import instance
 from transport.host.home import Home

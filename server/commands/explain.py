@@ -16,7 +16,7 @@ from translate.core.config import KeyedProvider, Provider
 from translate.core.failures import Failure, UserError
 from translate.records.failed_request import FailedRequest
 from translate.settings import presets
-from translate.stages.route import ModelIndex
+from translate.stages.route.index import ModelIndex
 from translate.upstreams.credentials import key_of
 from transport.host import files, instance
 from transport.host.home import Home

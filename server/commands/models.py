@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from server.commands import terminal
 from server.commands.advice import NOTHING_FOUND
 from translate.core.failures import Failure, UserError, quoted
-from translate.stages.route import ModelIndex
+from translate.stages.route.index import ModelIndex
 from transport.drivers import Upstreams
 from transport.host.home import Home
 from transport.registry import Registry

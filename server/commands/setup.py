@@ -15,7 +15,7 @@ from translate.core.config import Config
 from translate.core.failures import UserError
 from translate.core.jsontext import Json
 from translate.settings.toml_lines import parse_toml
-from translate.stages.route import ModelIndex
+from translate.stages.route.index import ModelIndex
 from transport.commands import codex_files, service
 from transport.host import files, instance
 from transport.host.home import Home

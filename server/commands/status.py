@@ -9,7 +9,7 @@ from server.commands.advice import NOTHING_FOUND
 from translate.core.limits import Limit
 from translate.records import amounts
 from translate.records.status import ProviderStatus, SessionStatus, Status, provider_statuses
-from translate.stages.route import ModelIndex
+from translate.stages.route.index import ModelIndex
 from transport.commands import service
 from transport.host import instance
 from transport.host.home import Home

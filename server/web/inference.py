@@ -23,7 +23,8 @@ async def serve(caller: Caller, connection: Connection, registry: Registry, upst
         with translation.catching(), Admission(load, config.max_concurrent_requests, connection.headers) as admission:
             await connection.read_body(admission.add)
             translation.receive_request(admission.take_body())
-            translation.prepare(await registry.index_for(translation.envelope.model), upstreams.limits.by_provider)
+            index = await registry.index_for(translation.envelope.model)
+            translation.prepare(index, upstreams.limits.by_provider, registry.threads)
             provider = translation.turn.target.provider
             driver = upstreams.driver(provider)
             if translation.fit:

@@ -9,7 +9,7 @@ from translate.core.config import KeyedProvider
 from translate.core.models import Listing, Models
 from translate.records.accounting import Record
 from translate.settings.config_file import parse_config
-from translate.stages.route import ModelIndex, source_of
+from translate.stages.route.index import ModelIndex, source_of
 from translate.upstreams.credentials import Access, key_of
 
 

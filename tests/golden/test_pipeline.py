@@ -10,7 +10,7 @@ from translate.core import failures
 from translate.core.limits import FIVE_HOURS, WEEK, Limit
 from translate.pipeline import MAX_ERROR_BYTES
 from translate.settings.config_file import parse_config
-from translate.stages.route import ModelIndex
+from translate.stages.route.index import ModelIndex
 from translate.upstreams.credentials import Access
 from translate.upstreams.login import refresh
 

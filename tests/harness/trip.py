@@ -15,11 +15,11 @@ NOW = 1_800_000_000
 class Trip:
     """Each step collects what is ready for the caller, and does nothing else once the answer has ended."""
 
-    def __init__(self, index, body, headers=None, *, overflows=None, plan_limits=None):
+    def __init__(self, index, body, headers=None, *, overflows=None, plan_limits=None, threads=None):
         self.translation = Translation(ResponsesCaller(headers or {}, overflows), "0", lambda: NOW)
         self.output = Output(b"", is_last=False)
         self.step(self.translation.receive_request, body)
-        self.step(self.translation.prepare, index, plan_limits)
+        self.step(self.translation.prepare, index, plan_limits, threads)
 
     def step(self, action, *arguments):
         result = None

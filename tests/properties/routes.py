@@ -10,7 +10,7 @@ from tests.properties.cli_upstreams import Claude, Copilot
 from tests.properties.http_upstreams import Anthropic, Chat, Responses
 from tests.standins import anthropic, chat, responses
 from translate.settings.config_file import parse_config
-from translate.stages.route import ModelIndex
+from translate.stages.route.index import ModelIndex
 
 
 @dataclass(frozen=True)

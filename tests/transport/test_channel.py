@@ -12,7 +12,7 @@ from tests.harness.trip import Trip
 from tests.transport.fake_sessions import SteppedLoop
 from translate.core.config import AnthropicApi, Config
 from translate.core.events import Finished, TextDelta
-from translate.stages.route import ModelIndex
+from translate.stages.route.index import ModelIndex
 
 INDEX = ModelIndex(Config(providers={"api": AnthropicApi()}), {})
 

@@ -15,7 +15,7 @@ from translate.core import jsontext
 from translate.core.config import ClaudeSessions, ClaudeSubscription, Config, CopilotSubscription
 from translate.core.conversation import Options
 from translate.core.failures import Failure
-from translate.stages.route import ModelIndex
+from translate.stages.route.index import ModelIndex
 from translate.upstreams.claude import lines
 from translate.upstreams.sessions.continuation import Step, seed
 from transport.host.home import Home

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 from tests.harness.trip import Trip
 from translate.core.config import Config
-from translate.stages.route import ModelIndex
+from translate.stages.route.index import ModelIndex
 
 INSTRUCTIONS = "Work carefully, and explain what you changed. " * 520  # 24 KB, like Codex's own prompt
 QUESTION = "Find the fault."

@@ -14,7 +14,8 @@ from translate.records import amounts
 from translate.records.accounting import Record
 from translate.records.status import ProviderStatus, Status
 from translate.records.usage import failure_counts
-from translate.stages.route import ModelIndex
+from translate.stages.route.consent import alias_line, find_without_chat
+from translate.stages.route.index import ModelIndex
 
 # Each CLI's npm package, and the version that the tests run.
 TESTED = {
@@ -151,9 +152,10 @@ def codex_config(settings: Json, provider: Json, index: ModelIndex, environ: Map
     for obstacle in codex_settings.obstacles(settings, environ):
         yield Finding("warning", "set-up", *obstacle)
     for name in codex_settings.side_models(settings):
-        if index.find(name) is None:
-            fix = f"Point it at one of your models under [aliases] in gateway.toml: {quoted(name)} = 'PROVIDER/MODEL'"
-            yield Finding("warning", "aliases", f"Codex will ask for {quoted(name)}, which no provider serves.", fix)
+        if find_without_chat(name, index) is None:
+            fix = f"Choose one under [aliases] in gateway.toml: {alias_line(name, index.default())}"
+            text = f"Codex will ask for {quoted(name)}, and you have chosen no provider for that name."
+            yield Finding("warning", "aliases", text, fix)
 
 
 def windows(index: ModelIndex) -> Iterator[Finding]:

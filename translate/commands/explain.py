@@ -12,7 +12,7 @@ from translate.core.config import CliProvider, Provider
 from translate.core.conversation import Options
 from translate.core.turn import Turn
 from translate.pipeline import Translation
-from translate.stages.route import ModelIndex
+from translate.stages.route.index import ModelIndex
 from translate.upstreams import routes
 from translate.upstreams.credentials import Access
 

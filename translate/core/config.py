@@ -53,6 +53,7 @@ class ModelMetadata(Table, frozen=True, kw_only=True):
     default_reasoning_effort: Name | None = None
     service_tiers: tuple[Name, ...] | None = None
     supports_tools: bool | None = None
+    tool_search: bool | None = None  # False declares every tool up front, for a model that never searches.
     extra_body: dict[str, Any] | None = None  # It is merged over the provider's own.
 
 
@@ -79,6 +80,7 @@ class CopilotSessions(Table, frozen=True, kw_only=True):
 class BaseProvider(Table, frozen=True, kw_only=True, tag_field="type"):
     """The settings that every provider has. Its `type` key names its route."""
 
+    models: tuple[Name, ...] | None = None  # Patterns that choose its rows in the picker. The rest still route.
     model_metadata: dict[str, ModelMetadata] = {}
 
     @property
@@ -160,6 +162,7 @@ class Config(Table, frozen=True, kw_only=True):
     upstream_silence_seconds: Seconds = 600
     heartbeat_seconds: Seconds = 15
     max_concurrent_requests: Positive = 256
+    sub_agents: Literal["any", "same-provider"] = "any"
     aliases: dict[str, Name] = {}
     providers: dict[str, Provider] = {}
 

@@ -1,11 +1,16 @@
 """One request, validated and routed: what every route starts from."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from translate.core import jsontext
 from translate.core.config import Provider
 from translate.core.conversation import Conversation
 from translate.core.models import ModelInfo
+
+Errand = Literal["approval review", "code review", "memories", "sub-agent"]
+"""The purpose of a request that the caller makes by itself, with a model that the user may not have picked."""
 
 
 class Target(Struct, frozen=True):
@@ -30,6 +35,8 @@ class Thread(Struct, frozen=True):
     source: str = "user"
     compaction_number: str | None = None
     turn_state: str | None = None
+    parent_id: str | None = None  # The thread for which a sub-agent or a review works.
+    errand: Errand | None = None
 
     @property
     def is_aside(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 
 from msgspec import Struct
 
-from translate.stages.route import ModelIndex
+from translate.stages.route.index import ModelIndex
 
 
 class ProviderStatus(Struct, frozen=True):

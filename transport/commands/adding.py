@@ -16,7 +16,7 @@ from translate.core.models import Listing
 from translate.profiles.presets import Preset, preset_of
 from translate.records.status import ProviderStatus
 from translate.settings.config_file import parse_provider
-from translate.stages.route import source_of
+from translate.stages.route.index import source_of
 from translate.upstreams.credentials import key_of
 from translate.wire.http import HttpResponse
 from transport.drivers import Upstreams

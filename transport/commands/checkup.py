@@ -17,7 +17,7 @@ from translate.core.config import CliProvider, Config, KeyedProvider
 from translate.core.failures import UserError
 from translate.core.jsontext import Json
 from translate.profiles.routes import cli_of
-from translate.stages.route import ModelIndex
+from translate.stages.route.index import ModelIndex
 from translate.upstreams.sessions.environment import configured
 from transport.commands import codex_files, service
 from transport.commands.adding import discover_quietly

@@ -8,7 +8,7 @@ from translate.core import jsontext
 from translate.core.config import Provider
 from translate.core.models import Listing, StoredListings
 from translate.core.turn import Target
-from translate.stages.route import source_of
+from translate.stages.route.index import source_of
 from transport.host import files
 from transport.host.home import Home
 

@@ -16,7 +16,7 @@ from translate.core import jsontext
 from translate.core.failures import Code, Failure
 from translate.core.models import Listing, ModelInfo
 from translate.settings.config_file import parse_config
-from translate.stages.route import ModelIndex, source_of
+from translate.stages.route.index import ModelIndex, source_of
 from translate.stages.validate.request import MAX_ENCODED_BYTES, read_image
 from translate.upstreams.credentials import Access, access_by_key, credential_of
 from translate.wire import sse

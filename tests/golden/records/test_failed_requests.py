@@ -8,7 +8,7 @@ from tests.harness.trip import Trip
 from translate.core import failures
 from translate.records.failed_request import MAX_KEPT_BYTES
 from translate.settings.config_file import parse_config
-from translate.stages.route import ModelIndex
+from translate.stages.route.index import ModelIndex
 from translate.upstreams.credentials import Access
 
 KEY = "the-secret-key"

@@ -7,7 +7,7 @@ from translate.core.failures import Failure
 from translate.core.models import Listing, Models
 from translate.settings.config_file import parse_config
 from translate.settings.in_force import in_force
-from translate.stages.route import ModelIndex, source_of
+from translate.stages.route.index import ModelIndex, source_of
 
 
 @golden("settings/choice")

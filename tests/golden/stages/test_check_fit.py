@@ -7,7 +7,7 @@ import pytest
 from tests.harness.trip import Trip
 from translate.core.models import Listing, ModelInfo, with_remembered_windows
 from translate.settings.config_file import parse_config
-from translate.stages.route import ModelIndex, source_of
+from translate.stages.route.index import ModelIndex, source_of
 from translate.upstreams.credentials import Access
 
 TOOL = {"type": "function", "name": "run", "parameters": {"type": "object", "properties": {}}}

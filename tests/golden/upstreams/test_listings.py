@@ -7,7 +7,7 @@ from tests.golden.inputs import access_to, index_of
 from translate.core import jsontext
 from translate.core.failures import Failure
 from translate.core.models import Listing
-from translate.stages.route import ModelIndex, source_of
+from translate.stages.route.index import ModelIndex, source_of
 from translate.upstreams import routes
 from translate.wire.http import HttpResponse
 

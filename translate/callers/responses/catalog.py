@@ -7,7 +7,7 @@ from translate.core.jsontext import Json
 from translate.core.models import PRIORITY, TEXT_ONLY, WITH_IMAGES, ModelInfo
 from translate.core.turn import Target
 from translate.profiles.local_servers import SMALL_WINDOW
-from translate.stages.route import ModelIndex
+from translate.stages.route.index import ModelIndex
 
 SHORT_PROMPT = """You are a coding agent that works in the user's terminal, in their project.
 Look at the code before you change it. Run commands with the shell tool, and edit files with apply_patch.

@@ -73,6 +73,11 @@ class ItemReader:
                 return WebSearch(self._source) if self._keeps_searches else None
             case "additional_tools" | "tool_search_output":
                 return Declaration(self._source) if self._keeps_declarations else None
+            case "item_reference":  # A note in its place would silently drop what the model has said.
+                raise failures.unsupported(
+                    "An `item_reference` cannot be followed, because nothing is stored. Set `store: false`, so that "
+                    "the client sends whole items. In the Vercel AI SDK that is `providerOptions.openai.store`."
+                )
             case "tool_search_call" | "configuration_update":
                 return None
             case _ if isinstance(item, wire.MisshapenItem):

@@ -1,6 +1,7 @@
 """From a decoded request to the conversation that all routes share."""
 
 from translate.callers.responses.items import ItemReader
+from translate.callers.responses.prompt_copies import without_prompt_copies
 from translate.callers.responses.tools import read_tool_choice, read_tools
 from translate.core import failures
 from translate.core.conversation import Conversation, Options, OutputFormat
@@ -22,7 +23,7 @@ def read_conversation(request: wire.Request, target: Target) -> Conversation:
     reader = ItemReader(
         text_only=image_refusal(target), keeps_searches=spec.web_search, keeps_declarations=spec.declares_tools_in_place
     )
-    items = reader.read(wire_items or [])
+    items = without_prompt_copies(reader.read(wire_items or []), request.instructions or "")
     tools = read_tools(request.tools or [], wire_items or [])
     return Conversation(items, tools, request.instructions or "", _options(request))
 

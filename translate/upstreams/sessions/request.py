@@ -11,7 +11,7 @@ from translate.core.toolbox import Toolbox
 from translate.core.turn import Turn
 from translate.stages import render_blocks
 from translate.stages.render_blocks import Block, Shown
-from translate.stages.route import source_of
+from translate.stages.route.index import source_of
 from translate.upstreams import prompted
 
 _ONE_CALL_AT_A_TIME = "Make at most one tool call in each reply."

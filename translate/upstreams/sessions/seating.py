@@ -16,7 +16,7 @@ from msgspec import Struct
 from translate.core.config import CliProvider, Provider
 from translate.core.failures import Failure
 from translate.profiles.routes import cli_of
-from translate.stages.route import source_of
+from translate.stages.route.index import source_of
 from translate.upstreams.sessions import refusals
 from translate.upstreams.sessions.continuation import Reason, SessionHistory, Step, next_step
 from translate.upstreams.sessions.request import SessionRequest

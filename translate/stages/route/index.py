@@ -1,4 +1,4 @@
-"""The first stage: from a model's name to its provider. The name alone decides."""
+"""Every model on offer, under every name that it answers to."""
 
 import difflib
 from collections.abc import Mapping
@@ -49,6 +49,19 @@ class ModelIndex:
             return target
         raise Failure(Code.MODEL_NOT_FOUND, self._why_not_found(name))
 
+    def is_explicit(self, name: str) -> bool:
+        """Whether a name says which provider it means, as a qualified name and an alias do."""
+        return name in self.config.aliases or name in self.listed or self._qualified(name) is not None
+
+    def listing(self, model: str) -> list[Target]:
+        """Return the model at each provider that lists it."""
+        return [target for target in self.listed.values() if target.model == model]
+
+    def providers_in_use(self) -> set[str]:
+        """Return the providers that the user has: all but those that were looked for and not found."""
+        with_models = {target.provider_id for target in self.listed.values()}
+        return with_models | (self.config.providers.keys() - self._detected.guessed)
+
     def other_names(self) -> dict[str, Target]:
         """Return the aliases and bare model names, each with its target.
 
@@ -76,7 +89,7 @@ class ModelIndex:
     def _default_providers(self) -> list[str]:
         """Return the providers that may give the default, in order. An incidental one may only if it is alone."""
         with_models = dict.fromkeys(target.provider_id for target in self.listed.values())
-        present = with_models.keys() | (self.config.providers.keys() - self._detected.guessed)
+        present = self.providers_in_use()
         excluded = self._detected.incidental if present - self._detected.incidental else frozenset()
         return sorted((name for name in with_models if name not in excluded), key=self._yields)
 
@@ -107,7 +120,7 @@ class ModelIndex:
         if sharing := self._by_bare_name.get(wanted):
             choices = " or ".join(quoted(target.slug) for target in sharing)
             return f"More than one provider has {quoted(wanted)}. Ask for {choices}, or choose under [aliases]."
-        same = [slug for slug, target in self.listed.items() if target.model == wanted]
+        same = [target.slug for target in self.listing(wanted)]
         close = same or difflib.get_close_matches(wanted[:100], self.listed, n=1)
         hint = f" Did you mean {quoted(close[0])}?" if close else ""
         return (
