@@ -1,0 +1,37 @@
+"""The models that Codex was started with. Codex reads its catalog first, so their rows must be there by then."""
+
+import contextlib
+from pathlib import Path
+
+import msgspec
+from filelock import FileLock
+
+from translate.core import jsontext
+from transport.host import files
+from transport.host.home import Home
+
+REMEMBERED_NAMES = 50
+
+_names = msgspec.json.Decoder(list[str])
+
+
+def asked_file(home: Home) -> Path:
+    return home.state_folder / "asked-models.json"
+
+
+def load_asked(home: Home) -> list[str]:
+    """Return the names, the latest last. A damaged file counts as empty, since the next start makes it again."""
+    try:
+        return _names.decode(asked_file(home).read_bytes())
+    except (OSError, *jsontext.UNREADABLE):
+        return []
+
+
+def ask_for_row(home: Home, name: str) -> None:
+    """Have the next catalog that the server sends hold a row under this name, if any provider serves it."""
+    # A full disk must not keep Codex from starting, and most models have a row anyway.
+    with contextlib.suppress(OSError), FileLock(files.make_private_folder(home.state_folder) / "models.lock", 10):
+        known = load_asked(home)
+        if name.isprintable() and known[-1:] != [name]:
+            names = [*(other for other in known if other != name), name]
+            files.write_atomically(asked_file(home), jsontext.encode(names[-REMEMBERED_NAMES:]))
