@@ -95,6 +95,7 @@ def test_every_reason_for_a_new_session_is_explained():
     [
         ("Top level", keys(config.Config)),
         ("Providers", keys(*PROVIDER_TYPES.values()) | {"type"}),
+        ("Search", keys(config.SearchService)),
         ("Sessions", keys(config.ClaudeSessions, config.CopilotSessions)),
         ("Model metadata", keys(config.ModelMetadata)),
     ],

@@ -40,6 +40,7 @@ from translate.stages.classify import errors
 from translate.stages.map_tiers import map_tier
 from translate.stages.route.consent import ThreadProviders, route
 from translate.stages.route.index import ModelIndex
+from translate.stages.route.search import offer_search
 from translate.stages.validate.fit import Fit
 from translate.stages.validate.request import validate
 from translate.upstreams import routes
@@ -117,7 +118,7 @@ class Translation:
         body, self._body = self._body, b""
         target = route(self.envelope.model, self.envelope.thread, index, threads or ThreadProviders())
         self._note_target(target, (plan_limits or {}).get(target.provider_id))
-        conversation = self._caller.conversation(target)
+        conversation = offer_search(self._caller.conversation(target), target, index.config)
         options = validate(conversation, target)
         options = replace(options, tier=map_tier(options.tier, target))
         forwarded = body if spec_of(target.provider).forwards_body else b""

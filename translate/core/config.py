@@ -109,6 +109,7 @@ class AnthropicApi(KeyedProvider, frozen=True, kw_only=True, tag="anthropic-api"
     base_url: str = "https://api.anthropic.com/v1"
     auth_style: Literal["x-api-key", "bearer"] = "x-api-key"
     cache_ttl: Literal["5m", "1h"] = "5m"
+    web_search: bool | None = None  # By default only Anthropic's own address is taken to have the search tool.
 
 
 class ChatCompletions(KeyedProvider, frozen=True, kw_only=True, tag="chat-completions"):
@@ -152,6 +153,26 @@ CliProvider = ClaudeSubscription | CopilotSubscription
 Provider = HttpProvider | CliProvider
 
 
+class SearchService(Table, frozen=True, kw_only=True):
+    """The service that answers every chat's web searches."""
+
+    type: Literal["searxng", "brave", "tavily", "exa", "off"]
+    base_url: str = ""  # Parsing fills in the service's usual address.
+    api_key_env: Name | None = None
+    api_key_file: Name | None = None
+    api_key_command: tuple[str, ...] | None = None
+
+    @property
+    def account(self) -> KeyedProvider:
+        """The address and the key, in the form in which a provider's are checked and read."""
+        return KeyedProvider(
+            base_url=self.base_url,
+            api_key_env=self.api_key_env,
+            api_key_file=self.api_key_file,
+            api_key_command=self.api_key_command,
+        )
+
+
 class Config(Table, frozen=True, kw_only=True):
     """The whole of gateway.toml."""
 
@@ -165,6 +186,7 @@ class Config(Table, frozen=True, kw_only=True):
     sub_agents: Literal["any", "same-provider"] = "any"
     aliases: dict[str, Name] = {}
     providers: dict[str, Provider] = {}
+    search: SearchService | None = None
 
     @property
     def detects(self) -> bool:

@@ -1,6 +1,6 @@
 """The table of routes: what code outside a route's own folders may know about it.
 
-Both functions match on every provider class, so a new route fails mypy until it has its row here. What a route
+The functions match on every provider class, so a new route fails mypy until it has its row here. What a route
 does, as opposed to what it is, is picked in `translate.upstreams.routes` and `transport.drivers`.
 """
 
@@ -22,6 +22,10 @@ from translate.core.config import (
 )
 from translate.core.models import TEXT_ONLY, ModelInfo
 from translate.profiles.claude import known_model
+from translate.profiles.hosts import service_at, service_of
+
+OwnSearch = Literal["responses", "anthropic", "openrouter", "claude-cli"]
+"""The ways in which a provider can answer a web search itself."""
 
 
 class RouteSpec(Struct, frozen=True, kw_only=True):
@@ -78,6 +82,9 @@ _CHATGPT_PLAN = replace(
 _CLAUDE_PLAN = RouteSpec(login="cli", tiers="fast")
 _COPILOT_PLAN = RouteSpec(login="cli", tiers="standard")
 
+_MESSAGES_SERVICES_THAT_SEARCH = ("anthropic",)
+_CHAT_SEARCH_BY_SERVICE: dict[str | None, OwnSearch] = {"openrouter": "openrouter"}
+
 CLAUDE_CLI = CliSpec(
     name="claude",
     title="Claude Code",
@@ -111,6 +118,24 @@ def spec_of(provider: Provider) -> RouteSpec:
             return _CLAUDE_PLAN
         case CopilotSubscription():
             return _COPILOT_PLAN
+        case _:
+            assert_never(provider)
+
+
+def own_search_of(provider: Provider) -> OwnSearch | None:
+    """Return how a provider searches the web, or None if it cannot."""
+    match provider:
+        case AnthropicApi():
+            usual = service_at(provider.base_url) in _MESSAGES_SERVICES_THAT_SEARCH
+            return "anthropic" if (usual if provider.web_search is None else provider.web_search) else None
+        case ChatCompletions():
+            return _CHAT_SEARCH_BY_SERVICE.get(service_of(provider))
+        case ResponsesApi() | CodexSubscription():
+            return "responses" if spec_of(provider).web_search else None
+        case ClaudeSubscription():
+            return "claude-cli"
+        case CopilotSubscription():
+            return None  # Each search would cost a premium request.
         case _:
             assert_never(provider)
 
