@@ -63,7 +63,13 @@ def _arguments_for_gateway(arguments: tuple[str, ...]) -> list[str]:
     if codex_settings.takes_our_profile(arguments):
         return [*codex_settings.profile_arguments(arguments), *codex_settings.as_overrides(overrides)]
     saved_model = {key: profile[key] for key in ("model", "model_reasoning_effort") if key in profile}
-    whole = {"model_provider": codex_settings.PROVIDER_ID, f"model_providers.{codex_settings.PROVIDER_ID}": provider}
+    layers = (codex_files.users_settings(), codex_files.users_settings(codex_settings.chosen_profile(arguments)))
+    provider = codex_settings.with_users_choice(provider, profile, *layers)
+    whole: Json = {
+        "model_provider": codex_settings.PROVIDER_ID,
+        f"model_providers.{codex_settings.PROVIDER_ID}": provider,
+    }
+    whole |= {".".join(path): True for path in codex_settings.search_switches(*layers)}
     return codex_settings.as_overrides(whole | saved_model | overrides)
 
 

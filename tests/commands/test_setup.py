@@ -142,6 +142,7 @@ def test_undo_keeps_a_provider_and_model_that_the_user_has_moved_to():
 _TOP = ['model = "a#b" # c\n', "\"model_provider\"='x'\n", '  model_reasoning_effort = """\nhigh"""\n', '"a=b".c = 1\n']
 _TOP += ['notify = [\n  "x", # ]\n  ["y"],\n]\n', "model_providers.z.name = 'Z'\n", "text = '''\n[t]\n\u2028\n'''\n"]
 _TABLES = ["[a]\nmodel = 1\n", " [ b . 'c' ] # d\n", "[[e]]\nf = 1\n", "[[e]]\nf = 2\n", "[a.g]\nh = { i = 1 }\n"]
+_TABLES += ["[features]\nmemories = true\n", "[features.x]\ny = 1\n"]
 _GAPS = st.sampled_from(["", "\n", "\n\n", "# é\n", "\n# model = 1\n", "  \n"])
 
 
@@ -160,7 +161,9 @@ def test_any_file_keeps_its_other_settings_and_comes_back_byte_for_byte(before):
 
     old, new = (tomllib.loads(text.removeprefix("\ufeff")) for text in (before, after))
     providers = old.get("model_providers", {}) | {"gateway": PROVIDER}
-    assert new == old | MODEL | {"model_provider": "gateway", "model_providers": providers}
+    search = {"features": old.get("features", {}) | {"standalone_web_search": True}}
+    search["suppress_unstable_features_warning"] = True
+    assert new == old | MODEL | search | {"model_provider": "gateway", "model_providers": providers}
     assert after.count("\r\n") == (after.count("\n") if "\r\n" in before else 0)
     assert codex_setup.undo(after, receipt) == before
 
@@ -168,4 +171,4 @@ def test_any_file_keeps_its_other_settings_and_comes_back_byte_for_byte(before):
 def test_a_value_that_was_written_as_a_table_of_its_own_is_replaced():
     before = '[model_providers.gateway]\nname = "Mine"\n\n[model_providers.gateway.auth]\ncommand = "/old"\n'
 
-    assert tomllib.loads(codex_setup.profile(before, PROVIDER, {}))["model_providers"] == {"gateway": PROVIDER}
+    assert tomllib.loads(codex_setup.profile(before, PROVIDER, {}, {}))["model_providers"] == {"gateway": PROVIDER}

@@ -7,13 +7,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from translate.callers.responses.catalog import default_effort
 from translate.core.jsontext import Json
 from translate.core.turn import Target
-from translate.settings.toml_lines import inline_toml
+from translate.settings.toml_lines import KeyPath, inline_toml, value_at
 
 PROVIDER_ID = "gateway"
 """The gateway's id in Codex's settings. Codex files each chat under it, so it never changes."""
 
 PROVIDER_NAME = "Responses Gateway"
 PROFILE = "gateway"
+
+SEARCH_SUPPORT = "supports_standalone_web_search"
+# With the provider's key above, the first makes Codex search through the gateway. The second stops the warning, at
+# each start, that the first is under development.
+SEARCH_SWITCHES: tuple[KeyPath, ...] = (("features", "standalone_web_search"), ("suppress_unstable_features_warning",))
 
 _MEMORY_MODELS = {"extract_model": "gpt-6-luna", "consolidation_model": "gpt-6.1-terra"}
 
@@ -38,8 +43,27 @@ def provider_table(port: int, token_command: Sequence[str]) -> Json:
         "base_url": base_url,
         "model_catalog_url": f"{base_url}/models",
         "request_max_retries": 0,  # Codex still retries five times; its two loops would multiply to thirty.
+        SEARCH_SUPPORT: True,
         "auth": {"command": token_command[0], "args": list(token_command[1:])},
     }
+
+
+def search_switches(*layers: Json) -> list[KeyPath]:
+    """Return the switches for web search that the user has left open in these settings, of which the last wins."""
+    if setting(SEARCH_SWITCHES[0], *layers) is False:
+        return []
+    return [path for path in SEARCH_SWITCHES if setting(path, *layers) is None]
+
+
+def with_users_choice(provider: Json, *layers: Json) -> Json:
+    """Return the gateway's table, with search turned off in it if the user has done that."""
+    is_off = any(value_at(layer, ("model_providers", PROVIDER_ID, SEARCH_SUPPORT)) is False for layer in layers)
+    return provider | {SEARCH_SUPPORT: not is_off}
+
+
+def setting(path: KeyPath, *layers: Json) -> object:
+    """Return a setting's value from the last of the layers that has it."""
+    return next((value for layer in reversed(layers) if (value := value_at(layer, path)) is not None), None)
 
 
 def model_settings(target: Target) -> Json:
@@ -115,13 +139,21 @@ def profile_arguments(arguments: Sequence[str]) -> list[str]:
 
 
 def chosen_model(arguments: Sequence[str]) -> str | None:
+    return _value_of(arguments, "-m", "--model")
+
+
+def _value_of(arguments: Sequence[str], short: str, long: str) -> str | None:
     words = _before_separator(arguments)
     for word, following in zip(words, [*words[1:], None], strict=False):
-        if word in ("-m", "--model"):
+        if word in (short, long):
             return following
-        if word.startswith("--model="):
-            return word.removeprefix("--model=")
+        if word.startswith(f"{long}="):
+            return word.removeprefix(f"{long}=")
     return None
+
+
+def chosen_profile(arguments: Sequence[str]) -> str | None:
+    return _value_of(arguments, "-p", "--profile")
 
 
 def as_overrides(settings: Json) -> list[str]:

@@ -2,12 +2,18 @@
 
 import difflib
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from translate.commands.codex_settings import PROVIDER_ID, PROVIDER_NAME
+from translate.commands.codex_settings import (
+    PROVIDER_ID,
+    PROVIDER_NAME,
+    SEARCH_SWITCHES,
+    search_switches,
+    with_users_choice,
+)
 from translate.core.failures import UserError
 from translate.core.jsontext import Json
-from translate.settings.toml_lines import TomlLines
+from translate.settings.toml_lines import KeyPath, TomlLines, value_at
 
 _OUR_TABLE = ("model_providers", PROVIDER_ID)
 # Once the gateway is the provider, Codex's /model writes a gateway model's name and effort to the last two.
@@ -20,6 +26,8 @@ class Receipt(Struct, frozen=True):
     replaced: dict[str, str] = {}  # The user's own lines that the set-up replaced, by key.
     written: Json = {}  # The values that the set-up wrote.
     made_file: bool = False
+    switches: tuple[KeyPath, ...] = ()  # The switches that the set-up added. It replaces none.
+    made_tables: tuple[KeyPath, ...] = ()  # The tables that it made for them.
 
 
 def uses_gateway(settings: Json) -> bool:
@@ -47,19 +55,32 @@ def set_up(text: str | None, provider: Json, model: Json, earlier: Receipt | Non
     else:
         receipt = Receipt({key: line for key in _OUR_KEYS if (line := file.line((key,)))}, written, text is None)
     file.put((), written)
-    file.put(_OUR_TABLE, provider)
+    for path in search_switches(file.values):
+        made = [path[:-1]] if path[:-1] and not file.has_header(path[:-1]) else []
+        if not file.add(path, True):
+            break
+        receipt = structs.replace(
+            receipt, switches=(*receipt.switches, path), made_tables=(*receipt.made_tables, *made)
+        )
+    file.put(_OUR_TABLE, with_users_choice(provider, file.values))
     return file.checked_text("[model_providers.ID]"), receipt
 
 
-def profile(text: str, provider: Json, model: Json) -> str:
+def profile(text: str, provider: Json, model: Json, own: Json) -> str:
     """Return the text of the Codex profile that `gateway codex` uses.
 
-    Codex's /model saves to it, so a model that is there stays, with its effort.
+    Codex's /model saves to it, so a model that is there stays, with its effort. A profile overrides `own`, the
+    user's config.toml, so a switch that they turn off there leaves the profile.
     """
     file = TomlLines(text)
     missing = {} if "model" in file.values else {key: model[key] for key in model if key not in file.values}
     file.put((), missing | {"model_provider": PROVIDER_ID})
-    file.put(_OUR_TABLE, provider)
+    for path in SEARCH_SWITCHES:
+        if value_at(own, path) is False and value_at(file.values, path) is True:
+            file.remove(path)
+    for path in search_switches(own, file.values):
+        file.add(path, True)
+    file.put(_OUR_TABLE, with_users_choice(provider, own, file.values))
     return file.checked_text("[model_providers.ID]")
 
 
@@ -77,6 +98,11 @@ def undo(text: str, receipt: Receipt) -> str | None:
                 file.remove((key,))
     if our_provider(file.values):
         file.remove(_OUR_TABLE)
+    for path in receipt.switches:
+        if value_at(file.values, path) is True:
+            file.remove(path)
+    for table in receipt.made_tables:
+        file.remove_if_empty(table)
     return None if receipt.made_file and not file.text().strip() else file.text()
 
 

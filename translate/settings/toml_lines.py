@@ -7,7 +7,7 @@ be taken back exactly.
 import json
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from translate.core.failures import UserError
@@ -75,18 +75,43 @@ class TomlLines:
             self._statements += [*gap, _Statement(f"[{'.'.join(map(_key, table))}]{self._newline}", table, True)]
         for key, value in values.items():
             path = (*table, key)
-            if _at(self.values, path) == value:
+            if value_at(self.values, path) == value:
                 continue
             old = self.line(path)
             if old is None:
                 self.remove(path)  # It may have been written as a table of its own.
             self.put_line(path, f"{_key(key)} = {inline_toml(value)}{_comment(old or '')}")
 
+    def add(self, path: KeyPath, value: object) -> bool:
+        """Add a missing key in the way that its table is written, and return whether that was possible.
+
+        It is not if the table is written inline.
+        """
+        table = path[:-1]
+        if self.line(table) and table:
+            return False
+        if table and any(one.path[: len(table)] == table for one in self._statements[: self._end_of(())] if one.path):
+            line = f"{'.'.join(map(_key, path))} = {inline_toml(value)}{self._newline}"
+            self._statements.insert(self._end_of(()), _Statement(line, path))
+        else:
+            self.put(table, {path[-1]: value})
+        return True
+
+    def has_header(self, table: KeyPath) -> bool:
+        return any(one.path == table and one.is_header for one in self._statements)
+
+    def remove_if_empty(self, table: KeyPath) -> None:
+        if not any(one.path[:-1] == table and not one.is_header for one in self._statements):
+            self._remove(lambda path: path == table)
+
     def remove(self, path: KeyPath) -> None:
         """Remove a key, or a table with its keys and the blank line above it. Comment lines stay."""
+        self._remove(lambda other: other[: len(path)] == path)
+
+    def _remove(self, is_unwanted: Callable[[KeyPath], bool]) -> None:
         kept: list[_Statement] = []
         for statement in self._statements:
-            if statement.path[: len(path)] != path:
+            if not is_unwanted(statement.path):
                 kept.append(statement)
             elif statement.is_header and kept and kept[-1].text == self._newline:
                 kept.pop()
@@ -120,7 +145,7 @@ def inline_toml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
-def _at(values: object, path: KeyPath) -> object:
+def value_at(values: object, path: KeyPath) -> object:
     for key in path:
         values = values.get(key) if isinstance(values, dict) else None
     return values

@@ -47,19 +47,20 @@ def config_file() -> Path:
     return codex_home() / "config.toml"
 
 
-def is_set_up() -> bool:
-    """Return whether Codex's config.toml uses the gateway.
-
-    Only hints depend on this, so a broken file is left for Codex or `gateway doctor` to report.
-    """
+def users_settings(profile: str | None = None) -> Json:
+    """Return the user's config.toml, or a profile of theirs. A broken file is left for Codex to report."""
     try:
-        return codex_setup.uses_gateway(read_toml(config_file()))
+        return read_toml(profile_file(profile) if profile else config_file())
     except UserError:
-        return False
+        return {}
 
 
-def profile_file() -> Path:
-    return codex_home() / f"{codex_settings.PROFILE}.config.toml"
+def is_set_up() -> bool:
+    return codex_setup.uses_gateway(users_settings())
+
+
+def profile_file(name: str = codex_settings.PROFILE) -> Path:
+    return codex_home() / f"{name}.config.toml"
 
 
 def update_profile(provider: Json, model: Json) -> Json:
@@ -70,7 +71,7 @@ def update_profile(provider: Json, model: Json) -> Json:
     path = profile_file()
     before = files.text_to_edit(path) or ""
     with files.naming(path):
-        after = codex_setup.profile(before, provider, model)
+        after = codex_setup.profile(before, provider, model, users_settings())
     if after != before:
         files.write_atomically(path, after.encode())
     return parse_toml(after)

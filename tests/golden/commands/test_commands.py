@@ -6,6 +6,7 @@ from tests.golden.cases import golden
 from tests.golden.inputs import index_of
 from translate.commands import adding, codex_settings, codex_setup, service
 from translate.core.config import DEFAULT_PORT
+from translate.settings.toml_lines import parse_toml
 
 PROVIDER = codex_settings.provider_table(DEFAULT_PORT, ["/opt/gateway", "token"])
 
@@ -36,7 +37,7 @@ def test_setup(case):
 def test_profile(case):
     model = codex_settings.model_settings(index_of(case).default())
     overrides = codex_settings.as_overrides(model | {"model_providers.gateway": PROVIDER})
-    profile = codex_setup.profile(case.text("profile.toml"), PROVIDER, model)
+    profile = codex_setup.profile(case.text("profile.toml"), PROVIDER, model, parse_toml(case.text("config.toml")))
     return {"profile.toml": profile} | ({"overrides.txt": "\n".join(overrides)} if case.owns("gateway.toml") else {})
 
 
