@@ -6,6 +6,7 @@ import time
 from dataclasses import dataclass
 
 from translate.callers.responses.catalog import render_catalog
+from translate.callers.responses.picker import Habits
 from translate.core import jsontext
 from translate.core.config import Provider
 from translate.core.failures import Failure, UserError
@@ -18,6 +19,7 @@ from translate.stages.route.index import ModelIndex, source_of
 from transport.drivers import Upstreams
 from transport.host import files
 from transport.host.log import log
+from transport.storage.asked import load_habits
 from transport.storage.listings import load_listings, store_listing
 from transport.storage.settings import load_settings
 
@@ -63,6 +65,7 @@ class Registry:
         self._schedules: dict[str, _Schedule] = {}
         self._local_refreshes: dict[str, asyncio.Task[None]] = {}
         self._base_prompt: str | None = None
+        self._habits = Habits()
         self._catalog: Catalog | None = None
         self._prompt_task: asyncio.Task[None] | None = None
         self._rebuild()
@@ -73,7 +76,7 @@ class Registry:
 
     def catalog(self) -> Catalog:
         if self._catalog is None:
-            body = jsontext.encode(render_catalog(self.index, self._base_prompt))
+            body = jsontext.encode(render_catalog(self.index, self._base_prompt, self._habits))
             self._catalog = Catalog(body, f'"{hashlib.sha256(body).hexdigest()[:24]}"')
         return self._catalog
 
@@ -102,7 +105,7 @@ class Registry:
                     schedule.task.cancel()
         due = [name for name, provider in providers.items() if self._claim(name, provider)]
         if (due or self._prompt_task is None) and (self._prompt_task is None or self._prompt_task.done()):
-            self._prompt_task = asyncio.create_task(self._read_base_prompt())
+            self._prompt_task = asyncio.create_task(self._read_catalog_facts())
 
     async def index_for(self, model: str) -> ModelIndex:
         """Return the model index, after waiting a while for the first discovery that could list this model.
@@ -115,7 +118,12 @@ class Registry:
         return self.index
 
     async def catalog_after_discovery(self) -> Catalog:
-        await _wait([*self._first_discoveries(), self._prompt_task], CATALOG_PATIENCE_SECONDS)
+        """Return the catalog for a caller that fetches it, as Codex does at its start.
+
+        The user's habits are read now, and not after each request, so that chatting leaves the ETag alone.
+        """
+        habits = asyncio.create_task(self._read_habits())
+        await _wait([*self._first_discoveries(), self._prompt_task, habits], CATALOG_PATIENCE_SECONDS)
         return self.catalog()
 
     async def discover(self, provider_id: str, *, may_refresh: bool) -> int | None:
@@ -205,9 +213,14 @@ class Registry:
                 log.warning("%s: no model list. %s", provider_id, failure.message)
                 self._upstreams.recorder.event("model_metadata_failed", provider=provider_id, code=failure.code)
 
-    async def _read_base_prompt(self) -> None:
-        self._base_prompt = (await self._upstreams.codex.facts()).base_prompt
-        self._catalog = None
+    async def _read_catalog_facts(self) -> None:
+        facts, _ = await asyncio.gather(self._upstreams.codex.facts(), self._read_habits())
+        self._base_prompt, self._catalog = facts.base_prompt, None
+
+    async def _read_habits(self) -> None:
+        habits = await asyncio.to_thread(load_habits, self._home, self._habits)
+        if habits != self._habits:
+            self._habits, self._catalog = habits, None
 
     async def _keep(self, provider_id: str, provider: Provider, models: Models) -> None:
         """Store what a discovery has found, unless that is known already."""

@@ -3,21 +3,50 @@
 import asyncio
 from collections.abc import Sequence
 
+import msgspec
+
 from server.commands import terminal
 from server.commands.advice import NOTHING_FOUND
+from translate.callers.responses import picker
+from translate.callers.responses.descriptions import describe
+from translate.core import jsontext
 from translate.core.failures import Failure, UserError, quoted
+from translate.core.turn import Target
 from translate.stages.route.index import ModelIndex
 from transport.drivers import Upstreams
 from transport.host.home import Home
 from transport.registry import Registry
+from transport.storage.asked import load_habits
 from transport.storage.listings import load_listings
 from transport.storage.settings import load_settings
 
 
-def models() -> None:
+class _Model(msgspec.Struct):
+    """One model, as `--json` prints it. None means unknown."""
+
+    name: str
+    provider: str
+    description: str
+    is_default: bool
+    in_picker: bool
+    context_window: int | None
+    input_modalities: tuple[str, ...] | None
+    supports_tools: bool | None
+    reasoning_efforts: tuple[str, ...] | None
+    service_tiers: tuple[str, ...] | None
+
+
+def models(word: str = "", /, *, json: bool = False) -> None:
     """List the models on offer, under the names that Codex uses.
 
     Providers that have never been asked for their models are asked now.
+
+    Parameters
+    ----------
+    word
+        List only the models with this in their name.
+    json
+        Print the list as JSON.
     """
     home = Home.locate()
     config = load_settings(home).config
@@ -26,22 +55,54 @@ def models() -> None:
     index = ModelIndex(config, load_listings(home))
     if not index.listed:
         raise UserError("No provider has listed a model. `gateway doctor` helps." if problems else NOTHING_FOUND)
-    default = index.default()
+    default, shown = index.default(), picker.shown(index, load_habits(home))
+    found = [
+        _summary(target, is_default=target == default, in_picker=name in shown)
+        for name, target in (shown | index.listed).items()
+        if word.casefold() in f"{name} {target.info.display_name or ''}".casefold()
+    ]
+    if json:
+        print(msgspec.json.format(jsontext.dumps(found), indent=2))
+    elif found:
+        _print_table(found)
+    else:
+        raise UserError(f"No model has {quoted(word)} in its name. `gateway discover` asks the providers again.")
+
+
+def _summary(target: Target, *, is_default: bool, in_picker: bool) -> _Model:
+    info = target.info
+    return _Model(
+        name=target.slug,
+        provider=target.provider_id,
+        description=describe(target),
+        is_default=is_default,
+        in_picker=in_picker,
+        context_window=info.context_window,
+        input_modalities=info.input_modalities,
+        supports_tools=info.supports_tools,
+        reasoning_efforts=info.reasoning_efforts,
+        service_tiers=info.service_tiers,
+    )
+
+
+def _print_table(found: list[_Model]) -> None:
     rows = [
         (
-            name + (" (default)" if target == default else ""),
-            f"{target.info.context_window:,}" if target.info.context_window else "unknown",
-            "unknown"
-            if target.info.input_modalities is None
-            else "text, image"
-            if target.info.takes_images
-            else "text",
-            ", ".join(target.info.reasoning_efforts or ()),
-            ", ".join(target.info.service_tiers or ()),
+            model.name + (" (default)" if model.is_default else ""),
+            f"{model.context_window:,}" if model.context_window else "unknown",
+            "unknown" if model.input_modalities is None else ", ".join(model.input_modalities) or "text",
+            ", ".join(model.reasoning_efforts or ()),
+            ", ".join(model.service_tiers or ()),
+            "yes" if model.in_picker else "no tools" if model.supports_tools is False else "no",
         )
-        for name, target in index.listed.items()
+        for model in found
     ]
-    terminal.table(("Model", "Window", "Input", "Efforts", "Tiers"), rows, numeric=("Window",))
+    terminal.table(("Model", "Window", "Input", "Efforts", "Tiers", "In picker"), rows, numeric=("Window",))
+    if not all(model.in_picker for model in found):
+        terminal.warn(
+            "`gateway codex -m MODEL` starts any of them. "
+            'To choose what /model shows, give the provider `models = ["PATTERN*"]` in gateway.toml.'
+        )
 
 
 def discover(provider_id: str | None = None, /) -> None:

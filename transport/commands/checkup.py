@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from translate.callers.responses.catalog import render_catalog
+from translate.callers.responses.picker import Habits, entries
 from translate.commands import codex_setup, doctor
 from translate.commands.doctor import Finding
 from translate.core import jsontext
@@ -27,6 +28,7 @@ from transport.host.codex import CodexFacts, ask_codex
 from transport.host.home import Home
 from transport.host.programs import output_of
 from transport.registry import Registry
+from transport.storage.asked import load_habits
 from transport.storage.ledger import read_records
 
 DAY_SECONDS = 86_400
@@ -66,7 +68,7 @@ async def examine(home: Home) -> list[Finding]:
         *doctor.windows(index),
         *clis,
         doctor.cli_version("codex", codex.version),
-        *await _catalog(index, codex),
+        *await _catalog(index, codex, load_habits(home)),
         *unreadable,
         *doctor.codex_config(settings, codex_files.provider_table(home, config.port), index, os.environ),
         *_recent_failures(home),
@@ -97,7 +99,7 @@ def _modes(paths: Iterable[Path]) -> dict[str, int]:
     return {str(path): path.stat().st_mode for path in paths if os.path.exists(path)}
 
 
-async def _catalog(index: ModelIndex, codex: CodexFacts) -> list[Finding]:
+async def _catalog(index: ModelIndex, codex: CodexFacts, habits: Habits) -> list[Finding]:
     """Check that the installed Codex accepts the catalog.
 
     Codex reads a catalog from a file by the same rules as a served one, so no server is needed.
@@ -106,10 +108,11 @@ async def _catalog(index: ModelIndex, codex: CodexFacts) -> list[Finding]:
     if not (program and codex.version and index.listed):
         return []
     with tempfile.NamedTemporaryFile(suffix=".json") as file:
-        Path(file.name).write_bytes(jsontext.encode(render_catalog(index, codex.base_prompt)))
+        Path(file.name).write_bytes(jsontext.encode(render_catalog(index, codex.base_prompt, habits)))
         printed = await ask_codex(program, "-c", f"model_catalog_json={jsontext.dumps(file.name)}", "debug", "models")
     rows = (jsontext.parse_object(printed or b"") or {}).get("models", [])
-    return [doctor.catalog(list(index.listed), [row.get("slug") for row in rows])]
+    offered = [entry.name for entry in entries(index, habits) if entry.name in index.listed]
+    return [doctor.catalog(offered, [row.get("slug") for row in rows])]
 
 
 def _recent_failures(home: Home) -> list[Finding]:

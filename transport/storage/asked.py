@@ -6,9 +6,11 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock
 
+from translate.callers.responses.picker import Habits
 from translate.core import jsontext
 from transport.host import files
 from transport.host.home import Home
+from transport.storage.ledger import models_used_lately
 
 REMEMBERED_NAMES = 50
 
@@ -25,6 +27,12 @@ def load_asked(home: Home) -> list[str]:
         return _names.decode(asked_file(home).read_bytes())
     except (OSError, *jsontext.UNREADABLE):
         return []
+
+
+def load_habits(home: Home, earlier: Habits | None = None) -> Habits:
+    """Return what the user has asked for and used. While the ledger cannot be read, its earlier answer stands."""
+    used = models_used_lately(home.ledger_file)
+    return Habits((earlier or Habits()).used if used is None else used, frozenset(load_asked(home)))
 
 
 def ask_for_row(home: Home, name: str) -> None:

@@ -2,6 +2,7 @@
 
 import contextlib
 import sqlite3
+import time
 from pathlib import Path
 
 import msgspec
@@ -15,6 +16,7 @@ from transport.host import files
 LEDGER_ERRORS = (sqlite3.Error, OverflowError, msgspec.DecodeError)
 LOCK_WAIT_SECONDS = 120  # No request waits for the ledger, so it can outwait a program that has it open.
 THREAD_MEMORY_SECONDS = 30 * 86_400
+LATELY_SECONDS = 90 * 86_400
 
 # A released entry never changes: a new schema is a new entry. `user_version` counts those applied.
 MIGRATIONS = (
@@ -84,6 +86,17 @@ def read_records(path: Path, since: float) -> list[Record]:
     except sqlite3.Error as error:
         raise UserError(f"{path}: {error}. Move the file away to start a new ledger.") from None
     return [Record(**dict(zip(Record.__struct_fields__, row, strict=True))) for row in rows]
+
+
+def models_used_lately(path: Path) -> frozenset[str] | None:
+    """Return the qualified names of the models that have answered, or None if the ledger cannot be read just now."""
+    query = "SELECT DISTINCT provider, model FROM requests WHERE started_at >= ? AND outcome = 'completed'"
+    try:
+        with contextlib.closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, timeout=0)) as database:
+            rows = database.execute(query, (time.time() - LATELY_SECONDS,)).fetchall()
+    except sqlite3.Error:
+        return None
+    return frozenset(f"{provider}/{model}" for provider, model in rows)
 
 
 def _version(database: sqlite3.Connection) -> int:

@@ -2,9 +2,13 @@
 
 import re
 
+from translate.callers.responses import abilities, picker
+from translate.callers.responses.descriptions import describe
+from translate.callers.responses.picker import Entry, Habits
+from translate.callers.responses.tool_search import offers_tool_search
 from translate.core import jsontext
 from translate.core.jsontext import Json
-from translate.core.models import PRIORITY, TEXT_ONLY, WITH_IMAGES, ModelInfo
+from translate.core.models import PRIORITY, TEXT_ONLY, WITH_IMAGES, ModelInfo, positive
 from translate.core.turn import Target
 from translate.profiles.local_servers import SMALL_WINDOW
 from translate.stages.route.index import ModelIndex
@@ -14,8 +18,6 @@ Look at the code before you change it. Run commands with the shell tool, and edi
 Do what was asked and no more, follow the project's conventions and any AGENTS.md, and check your work when you can.
 Never discard the user's changes or run a destructive command unless they ask for it.
 Carry on until the task is done, then say briefly what you changed and what you could not verify."""
-
-MAX_ROWS_WITH_LONG_PROMPT = 300  # Every row contains the prompt, and Codex is known to read 10 MB.
 
 _EFFORT_DESCRIPTIONS = {
     "none": "No reasoning",
@@ -27,17 +29,16 @@ _EFFORT_DESCRIPTIONS = {
     "max": "The most reasoning",
 }
 # What an upstream's own row may promise that the gateway does not serve.
-_NOT_SERVED = {"supports_search_tool": False, "prefer_websockets": False, "upgrade": None, "availability_nux": None}
+_NOT_SERVED = {"prefer_websockets": False, "upgrade": None, "availability_nux": None}
 
 
-def render_catalog(index: ModelIndex, codex_prompt: str | None) -> Json:
-    default = index.default()
-    listed = sorted(index.listed.items(), key=lambda entry: (entry[1] != default, not _is_configured(entry[1])))
-    rows = [
-        _row(name, target, position, codex_prompt, is_hidden=name not in index.listed)
-        for position, (name, target) in enumerate([*listed, *index.other_names().items()])
+def render_catalog(index: ModelIndex, codex_prompt: str | None, habits: Habits) -> Json:
+    entries, reviewer = picker.entries(index, habits), picker.reviewer(index)
+    rows = [_row(entry, position, codex_prompt, reviewer) for position, entry in enumerate(entries)]
+    listed = {entry.name: entry.target for entry in entries if entry.is_shown} | index.listed
+    data = [
+        {"id": name, "object": "model", "created": 0, "owned_by": target.provider_id} for name, target in listed.items()
     ]
-    data = [{"id": name, "object": "model", "created": 0, "owned_by": target.provider_id} for name, target in listed]
     return {"object": "list", "data": data, "models": rows}
 
 
@@ -62,10 +63,6 @@ def _has_plain_tools(row: Json) -> bool:
     return not row.get("use_responses_lite") and "code_mode" not in str(row.get("tool_mode"))
 
 
-def _is_configured(target: Target) -> bool:
-    return target.model in target.provider.model_metadata
-
-
 def _display_name(name: str, target: Target) -> str:
     """Return the configured display name, or else the name that the model is listed under.
 
@@ -75,15 +72,29 @@ def _display_name(name: str, target: Target) -> str:
     return (configured and configured.display_name) or name
 
 
-def _row(name: str, target: Target, position: int, codex_prompt: str | None, *, is_hidden: bool) -> Json:
+def _largest_window(target: Target) -> int | None:
+    """Return the most that Codex's own `model_context_window` setting may claim for the model.
+
+    An upstream's row may allow more than its usual window, unless the user has stated the window.
+    """
+    configured = target.provider.model_metadata.get(target.model)
+    allowed = positive((target.info.codex_row or {}).get("max_context_window"))
+    return (configured and configured.context_window) or allowed or target.info.context_window
+
+
+def _row(entry: Entry, position: int, codex_prompt: str | None, reviewer: Target | None) -> Json:
+    name, target = entry.name, entry.target
     info, upstream_row = target.info, target.info.codex_row or {}
     window = info.context_window
-    has_room = position < MAX_ROWS_WITH_LONG_PROMPT and (window is None or window >= SMALL_WINDOW)
+    has_room = window is None or window >= SMALL_WINDOW
     prompt = upstream_row.get("base_instructions") or (has_room and codex_prompt) or SHORT_PROMPT
     defaults = {
-        "description": f"{info.display_name or target.model}, through {target.provider.route}",
         "shell_type": "unified_exec",
-        "support_verbosity": False,
+        "support_verbosity": abilities.takes_verbosity(target),
+        "supports_image_detail_original": abilities.takes_original_images(target),
+        # An upstream's own prompt has the rules for skills in it, unless its row says otherwise.
+        "include_skills_usage_instructions": has_room and not upstream_row,
+        "include_plugin_usage_instructions": has_room and not upstream_row,
         "truncation_policy": {"mode": "tokens", "limit": min(10_000, window // 4) if window else 10_000},
         "experimental_supported_tools": [],
         "model_messages": {"instructions_template": prompt},
@@ -92,10 +103,14 @@ def _row(name: str, target: Target, position: int, codex_prompt: str | None, *, 
     ours = {
         "slug": name,
         "display_name": _display_name(name, target),
-        "visibility": "hide" if is_hidden or upstream_row.get("visibility", "list") != "list" else "list",
+        "description": describe(target),
+        "visibility": "list" if entry.is_shown else "hide",
         "supported_in_api": True,
         "priority": position,
         "context_window": window,
+        "max_context_window": _largest_window(target),
+        "auto_review_model_override": (reviewer or target).slug,
+        "supports_search_tool": offers_tool_search(target),
         "input_modalities": WITH_IMAGES if info.takes_images else TEXT_ONLY,
         "default_reasoning_level": default_effort(info),
         "supported_reasoning_levels": [_level(effort, upstream_row) for effort in info.reasoning_efforts or ()],

@@ -1,6 +1,7 @@
 """Every model on offer, under every name that it answers to."""
 
 import difflib
+import re
 from collections.abc import Mapping
 
 from translate.core import jsontext
@@ -74,17 +75,26 @@ class ModelIndex:
         """Return the user's `defaultModel`, or else the best model of the first provider that can serve Codex."""
         if chosen := self.config.default_model and self.find(self.config.default_model):
             return chosen
-        return next(filter(None, map(self.default_of, self._default_providers())), None)
+        candidates = filter(None, map(self.default_of, self._default_providers()))
+        return min(candidates, key=lambda target: not is_selected(target), default=None)
 
     def default_of(self, provider_id: str) -> Target | None:
-        """Return the default model of a provider's preset if it is on offer, or else its first. Codex needs tools."""
-        usable = {
+        """Return the default model of a provider's preset if it is on offer, or else its first.
+
+        The provider's `models` setting narrows the choice, unless it would leave none.
+        """
+        usable = self.usable_at(provider_id)
+        usable = {model: target for model, target in usable.items() if is_selected(target)} or usable
+        preset = preset_of(provider_id, self.config.providers[provider_id])
+        return usable.get((preset and preset.default_model) or "") or next(iter(usable.values()), None)
+
+    def usable_at(self, provider_id: str) -> dict[str, Target]:
+        """Return a provider's models that can serve Codex, which needs tools, by the provider's names for them."""
+        return {
             target.model: target
             for target in self.listed.values()
             if target.provider_id == provider_id and target.info.supports_tools is not False
         }
-        preset = preset_of(provider_id, self.config.providers[provider_id])
-        return usable.get((preset and preset.default_model) or "") or next(iter(usable.values()), None)
 
     def _default_providers(self) -> list[str]:
         """Return the providers that may give the default, in order. An incidental one may only if it is alone."""
@@ -127,6 +137,18 @@ class ModelIndex:
             f"No provider serves the model {quoted(wanted)}.{hint} Use a name from `gateway models`, "
             "or point this name at one under [aliases] in gateway.toml."
         )
+
+
+def is_selected(target: Target) -> bool:
+    """Whether the provider's `models` setting, if it has one, takes in this model.
+
+    Only `*` is a wildcard, because brackets are part of names such as `opus[1m]`.
+    """
+    patterns = target.provider.models
+    return patterns is None or any(
+        re.fullmatch(".*".join(map(re.escape, re.split(r"\*+", pattern))), target.model, re.IGNORECASE)
+        for pattern in patterns
+    )
 
 
 def source_of(provider: Provider) -> str:
