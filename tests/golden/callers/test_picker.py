@@ -43,4 +43,5 @@ def test_beside_thousands_the_catalog_is_bounded_and_has_every_row_that_the_user
     needed = [row["slug"] for row in catalog["models"][MAX_SPARE_ROWS:]]
     assert needed == ["best", "big/m2996", "big/m2997", "big/m2998", "m2999"]
     assert {row["model_messages"]["instructions_template"] for row in catalog["models"]} == {"The long prompt."}
+    assert [row["slug"] for row in catalog["models"][:2]] == ["big/m0", "m0"]
     assert len(catalog["data"]) == 3000

@@ -39,7 +39,11 @@ class Entry(Struct, frozen=True):
 def entries(index: ModelIndex, habits: Habits) -> list[Entry]:
     """Return the picker's entries in order, and then the hidden ones."""
     in_picker = shown(index, habits)
-    spare = [name for name in (*index.listed, *index.other_names()) if name not in REVIEWER_NAMES][:MAX_SPARE_ROWS]
+    others = index.other_names()
+    # The other names of the picker's models are the likeliest to be typed.
+    likely = (name for name, target in others.items() if target.slug in in_picker)
+    names = dict.fromkeys((*in_picker, *likely, *index.listed, *others))
+    spare = [name for name in names if name not in REVIEWER_NAMES][:MAX_SPARE_ROWS]
     needed = sorted({*_named_in_settings(index), *index.config.aliases, *habits.used, *habits.asked})
     return [
         Entry(name, target, name in in_picker)
