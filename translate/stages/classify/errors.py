@@ -67,6 +67,7 @@ _FAULTS: tuple[tuple[Meaning, Verdict], ...] = (
 )
 # From a failing server these words are about its own insides, and a retry may get through.
 _FAULTS_OF_A_REFUSAL: tuple[tuple[Meaning, Verdict], ...] = (
+    (meanings.TWO_SIZES, failures.overflow),
     (meanings.NO_EFFORT, failures.no_such_effort),
     (meanings.BAD_IMAGE, failures.image_refused),
     (meanings.BAD_KEY, failures.key_refused),
@@ -132,6 +133,8 @@ def _by_account(error: UpstreamError, text: str) -> Failure | None:
     if meanings.SPENT_ALLOWANCE.is_in(text):
         returns_soon = error.retry_after is not None and error.retry_after <= LONGEST_THROTTLE_MINUTES * 60
         return failures.throttled(error.retry_after) if returns_soon else failures.allowance_spent()
+    if error.retry_after is None and meanings.ASKS_FOR_MONEY.is_in(text):
+        return failures.out_of_credit()
     return None
 
 

@@ -22,7 +22,12 @@ def plain(error: UpstreamError) -> str:
     """Return the codes and words as lower-case sentences, so that `ModelNotFound` reads as "model not found"."""
     words = _QUOTED_INPUT.split(error.words[:LONGEST_WORDS], maxsplit=1)[0]
     text = ". ".join([*(_CAMEL_HUMP.sub(" ", code) for code in error.codes), words]).lower()
-    text = _OUTPUT_PARAMETER.sub("outputcap", text).replace("n't", " not").replace("n\u2019t", " not")
+    text = (
+        _OUTPUT_PARAMETER.sub("outputcap", text)
+        .replace("\u2019", "'")
+        .replace("can't", "cannot")
+        .replace("n't", " not")
+    )
     return _BOILERPLATE.sub("", re.sub(r"""[\s_`'"-]+""", " ", text))
 
 
@@ -55,11 +60,11 @@ PASSING_TROUBLE = _meaning(r"overload|temporar|(?:try again|retry) (?:later|shor
 
 _PACE = (
     r"(?:per|/|every|each) ?(?:\d{1,3} )?(?:sec(?:ond)?|min(?:ute)?)s?\b|\b(?:[io]?tpm|rpm|rps|qps|qpm)\b|concurren"
-    r"|slow down|too (?:fast|quickly|frequent)|频率|并发"
+    r"|slow down|too (?:fast|quickly|frequent)|request frequency|频率|并发"
 )
-_SPENT = r"exhausted|depleted|used up|(?:run|ran) out|exceed|reached|\bhit\b|\bspent\b"
-_MONEY = r"\b(?:balance|credits?|funds)\b"
-_PERIOD = r"(?:per|/) ?(?:day|week|month)|\b(?:tpd|rpd)\b"
+_SPENT = r"exhausted|depleted|used up|(?:run|ran) out|exceed|reached|\bhit\b|\bspent\b|consumed|used (?:all|100%)"
+_MONEY = r"\b(?:balance|credits?|funds|money)\b"
+_PERIOD = r"(?:per|/) ?(?:day|week|month)|\b(?:tpd|rpd)\b|for (?:today|the day|th(?:is|e) (?:week|month))"
 _ALLOWANCE = (
     r"(?:daily|weekly|monthly|\d ?hours?|today s|free tier usage|\busage|\bplan|subscription|trial)"
     r" (?:[a-z]{1,12} ){0,2}?(?<!rate )(?:limit|quota|allowance|allocation|cap\b)"
@@ -77,20 +82,33 @@ NEVER_FITS = _meaning(
 SPENT_BALANCE = _meaning(
     _then(r"insufficient|not (?:have )?(?:enough|sufficient)|\bout of|negative|used all", _MONEY, 22),
     rf"\b(?:no|any) (?:remaining |more |available )?{_MONEY}(?! (?:were|was|will|have been))",
+    _then(_MONEY, r"consumed|\bspent\b|(?:below|under) (?:the |a )?(?:min|zero|required)|\b0 (?:remaining|left)", 20),
     r"check your (?:account )?balance|wallet is empty|extra usage is required",
     _then(_MONEY, r"insufficient|too low|not (?:enough|sufficient)|exhausted|depleted|used up|run out|expired", 30),
     _then(_MONEY, r"is (?:zero|empty|negative|\$?0(?!\.\d*[1-9]))|(?:limit )?(?:exceeded|reached)", 10),
-    _then(r"exceeded|exhausted|depleted|requires more|positive", _MONEY, 25),
+    _then(r"exceeded|exhausted|depleted|(?:consumed|spent) all|used up|(?:requires|need) more|positive", _MONEY, 25),
     _near(r"(?:spend(?:ing)?|billing|cost|credit|\bkey) (?:hard )?(?:limit|cap\b)|(?<!thinking )budget", _SPENT, 30),
-    _near(r"account|payment|invoice|bill", r"overdue|past due|unpaid|in arrears", 30),
-    r"arrearage|payment (?:method )?(?:is )?required|billing (?:is )?not (?:active|enabled)",
-    r"you have reached your specified|余额不足|欠费|额度(?:不足|已?用[尽完])",
+    _near(
+        r"account|payment|invoice|bill", r"overdue|past due|unpaid|in arrears|outstanding (?:bill|invoice|payment)", 30
+    ),
+    r"arrearage|payment (?:method )?(?:is )?required|non ?payment",
+    _then(r"billing", r"not (?:been )?(?:active|enabled|set up)|disabled|inactive|suspended|closed", 15),
+    r"you have reached your specified|欠费|(?:余额|额度)(?:不足|已?[用耗][尽完])",
     unless=rf"{_PACE}|(?:thinking|reasoning|retry|token|time) budget|budget tokens",
+)
+# A throttle may advertise a higher tier in the same words.
+ASKS_FOR_MONEY = _meaning(
+    r"\btop up\b|recharge|充值",
+    _then(r"\b(?:add|buy|purchase|deposit|refill)\b", rf"{_MONEY}|payment method", 15),
+    unless=rf"{THROTTLE.sign.pattern}|\blimits?\b|(?:higher|larger|more|increase your) quota"
+    r"|schema|\bfunction|\btools?\b",
 )
 SPENT_ALLOWANCE = _meaning(
     _then(_ALLOWANCE, _SPENT, 40),
     rf"(?:{_SPENT})[^,;.]{{0,30}}?(?:{_ALLOWANCE})",
     _then(r"limited to", _PERIOD, 30),
+    _near(r"\b(?:daily|weekly|monthly) (?:free )?(?:messages|requests|tokens)", rf"{_SPENT}|finished|\bno more", 20),
+    r"(?:come back|try again|resets?) (?:tomorrow|next (?:week|month))",
     _near(_PERIOD, rf"{_SPENT}|too many", 160),
     _near(r"\b(?:plan|subscription|trial|package)\b", r"expired|has ended", 20),
     _then(r"quota|free tier", r"exhausted|used up|depleted", 25),
@@ -103,22 +121,23 @@ SOME_QUOTA = _meaning(_near(r"quota", _SPENT, 30))
 # The size of the prompt
 
 _EXCESS = (
-    r"exceed|too (?:long|large|big|many)|(?:longer|larger|greater|more|bigger) than|overflow|\bover the|beyond|surpass"
+    r"exceed|too (?:long|large|big|many|much|lengthy)|(?:longer|larger|greater|more|bigger) than|overflow"
+    r"|\bover the|beyond|surpass"
     r"|above the|not fit|cannot fit|\d (?:tokens )?> ?\d|must (?:be|have) (?:<|less|at most|no more|under)"
 )
 _WINDOW = (
     r"context (?:length|window|size|limit|capacity)|max(?:imum)? (?:context|(?:model|seq(?:uence)?) len)|\bn ctx"
-    r"|model s (?:context|maximum length)"
+    r"|model s (?:context|maximum length|window)|window of th(?:e|is) model"
 )
 _PROMPT = r"\b(?:prompts?|inputs?|messages?|conversation|history)\b"
 _PROMPT_SIZE = rf"(?:{_PROMPT}|\btotal|\bsequence) (?:tokens?|length)|(?:number|length) of (?:{_PROMPT}|tokens)"
-_TOO_BIG = r"too (?:long|large|big)"
+_TOO_BIG = r"too (?:long|large|big|lengthy)"
+_COUNT = r"\b(?:\d{4,9}|\d{1,3}(?:,\d{3}){1,2}|\d{1,4}k)\b"
+_BOUND = rf"limit|\bmax|at most|up to|\bonly|allow|capacity|window|\bover\b|{_EXCESS}"
 _UNIT = r"tokens?\b|length|\bsize|bytes|characters|\d ?[km]i?b\b"
-_OUTPUT_SIZE = r"outputcap|(?:output|completion) (?:token|length)|budget tokens"
+_OUTPUT_SIZE = r"outputcap|(?:output|completion|thinking|reasoning) (?:token|length|budget)|budget tokens"
 # Compacting cannot help if the output limit alone is too high.
-_ONLY_THE_OUTPUT = (
-    rf"^(?!.*(?:{_PROMPT}|1, got \d\d)).*(?:outputcap|(?:output|completion) (?:token|length)|budget tokens)"
-)
+_ONLY_THE_OUTPUT = rf"^(?!.*(?:{_PROMPT}|1, got \d\d)).*(?:{_OUTPUT_SIZE})"
 _SMALL_FIELD = (
     r"\b(?:name|description|id|identifier|schema|enum|stop|metadata|url|uri|key|headers?|image|file|audio|pattern)s?\b"
     r"|\btools\b|\bfunctions\b|outputcap|output tokens"
@@ -130,15 +149,20 @@ FULL_WINDOW = _meaning(
     _then(_WINDOW, r"\b(?:full|reached|exhausted)\b", 15),
     r"max(?:imum)? (?:allowed )?(?:context|prompt|input) (?:length|size|window|tokens) (?:is|of) \d",
     _then(_WINDOW, r"is only \d", 1),
-    r"context (?:is |was )?(?:overflow|exceeded|full\b|too (?:long|large))|trying to keep the first",
+    r"context (?:is |was )?(?:overflow|exceeded|full\b|too (?:long|large|big))|trying to keep the first",
     r"(?:prompt|conversation) (?:is |was )?too (?:long|large)",
-    r"(?:上下文|输入|prompt).{0,12}(?:超长|过长|超[过出限])",
+    r"out of context|(?:not enough|insufficient|no (?:more )?room in the) context",
+    r"(?:上下文|输入|prompt).{0,12}(?:超长|过长|太长|超[过出限])|超[过出].{0,12}上下文",
     unless=f"{_ONLY_THE_OUTPUT}|{_PACE}",
 )
 LONG_PROMPT = _meaning(
     _near(_PROMPT_SIZE, _EXCESS),
+    _then(_PROMPT, r"(?:not|cannot) fit|outgr[oe]w|grown (?:past|beyond|too)|more tokens than", 30),
+    _then(r"(?<!stop )\bsequence\b", _TOO_BIG, 10),
     _then(r"range of", _PROMPT_SIZE, 5),
-    _then(r"reduce|shorten", _PROMPT, 25),
+    _then(r"reduce|shorten|\b(?:trim|truncate) (?:your|the|earlier|older)", _PROMPT, 25),
+    _then(rf"{_PROMPT} (?:exceeds?|is (?:over|beyond))", r"model s (?:capacity|limit|max)", 10),
+    _then(rf"{_PROMPT} (?:resulted in|came to|totals?)", rf"{_COUNT} tokens", 5),
     _then(rf"(?:{_PROMPT}|request) (?:is|has|contains) \d[\d,]{{0,12}} tokens", r"limit|max|only", 40),
     _then(r"(?:only|at most|up to|limited to) (?:[a-z]{1,12} )?\d[\d,]{0,12} tokens", rf"{_PROMPT}|request has", 30),
     _then(r"(?:combined|total) (?:size|length) of (?:all |the )?messages", _EXCESS, 30),
@@ -153,6 +177,12 @@ LARGE_REQUEST = _meaning(
     _then(r"(?:request|payload|body) (?:size|length)|token (?:count|limit)|\d tokens", _EXCESS, 25),
     unless=f"{_near(_SMALL_FIELD, _EXCESS)}|{_ONLY_THE_OUTPUT}|{_SLOWNESS}",
 )
+# Whatever the words, a refusal that sets one large count of tokens against another is about the prompt's size.
+TWO_SIZES = _meaning(
+    rf"^(?=.*{_COUNT} (?:[a-z]{{1,8}} )?token|.*\btokens?:? \(?{_COUNT})"
+    rf"(?=.*(?:{_BOUND})).*?{_COUNT}.{{1,90}}?{_COUNT}",
+    unless=f"{_OUTPUT_SIZE}|{_SMALL_FIELD}|{_SLOWNESS}|{_PERIOD}|quota|logit|vocab",
+)
 MANY_IMAGES = _meaning(
     r"too many (?:images|media)|too much media|many image|(?:at most|maximum of|up to|more than) [1-9]\d{0,4} image",
     _near(r"number of (?:input )?images|image count", _EXCESS, 30),
@@ -162,15 +192,23 @@ MANY_IMAGES = _meaning(
 
 _LACKS = (
     r"(?:not|cannot) (?:currently |yet |be )?(?:support|accept|enabled|available|allowed|capable)|unsupported"
-    r"|no support|no endpoints|only supported|disabled|不支持"
+    r"|no support|no endpoints|only supported|disabled|turned off|不支持|incapable"
+    r"|\bmodel (?:\S{1,60} ){0,4}(?:lacks|does not have|cannot (?:use|call|handle)|is unable to)"
 )
-_TOOLS = r"\btools\b|\btool (?:use|call(?:s|ing)?)\b|function ?call(?:s|ing)?|工具调用"
+_TOOLS = (
+    r"\btools\b|\btool (?:use|call(?:s|ing)?)\b|function ?call(?:s|ing)?"
+    r"|(?:call(?:ing)? |^|\. )functions\b|tool support|工具调用"
+)
 _IMAGES = r"\bimages?\b|vision|multi ?modal|图[片像]"
 _THINKING = r"thinking|reasoning|\beffort"
 
 NO_TOOLS = _meaning(
     _near(_LACKS, _TOOLS, 24),
-    r"enable auto tool choice|requires jinja",
+    r"enable auto tool choice|requires jinja|\bno (?:tool|function) (?:use|call(?:ing)?) (?:capabilit|support|abilit)",
+    r"(?:tool (?:use|calling)|function calling) is unavailable|^(?:.*\. )?tools: extra inputs",
+    _then(
+        r"(?:unrecognized|unknown|unexpected) (?:request )?(?:argument|parameter|field)", r"\btools\b(?![\[.]\S)", 12
+    ),
     unless=r"tools ?[\[.]\d|parallel|schema|\bstrict|response format|tool type|custom tools|built in|reasoning effort"
     r"|tool choice (?:required|any)",
 )
@@ -199,19 +237,32 @@ MALFORMED_CALL = _meaning(
 
 # Keys and names
 
-_KEY = r"api ?key|(?:access|auth(?:entication)?|bearer|api|security) token|subscription key|credentials?\b|令牌|密钥"
+_KEY = (
+    r"(?:api ?|access |subscription )key|(?:access|auth(?:entication)?|bearer|api|security) token|credentials?\b"
+    r"|令牌|密钥"
+)
+_VOID = r"is (?:wrong|malformed)|revoked|deactivated|has expired|(?:been|was) deleted|not (?:correct|exist|recogni)"
 _MODEL = r"\b(?:model|deployment)\b"
+_GONE = r"unknown|deprecated|discontinued|shut down|not (?:recogni[sz]ed|offered|served)|not available\.?$"
 
 BAD_KEY = _meaning(
     _then(r"invalid|incorrect|wrong|missing|expired|revoked|\bbad|\bno\b|\bvalid|check (?:the|your)|无效", _KEY, 12),
     _then(_KEY, r"invalid|incorrect|not valid|expired|revoked|missing|not found|disabled|leaked|无效", 36),
+    _then(r"unknown|unrecogni[sz]ed|malformed|(?:not|unable to|failed to) (?:verify|validate|find)", _KEY, 8),
+    _then(rf"{_KEY}|authorization header|\b(?:your|the|this) (?:key|token) (?=is|has|was|you)", _VOID, 24),
+    r"(?:^|\. )(?:invalid|bad|expired) (?:token|key)\.?$|not authenticated|authentication (?:is )?required",
     r"authentication fail|failed to authenticate|unauthenticated|unauthorized: invalid|key you provided is invalid",
     unless=r"schema|\btools?\b|\bfunction",  # A tool may have a parameter named for a key.
 )
 UNKNOWN_MODEL = _meaning(
     _then(_MODEL, r"not exists?\b|not (?:be )?found|decommissioned|no longer (?:available|supported)|been retired", 90),
-    rf"(?:invalid|unknown|unsupported|not supported|no such|not a valid|unrecognized|not find(?: the)?) {_MODEL}",
+    rf"(?:invalid|unknown|unsupported|not supported|no such|unrecognized|not find(?: the)?) {_MODEL}",
+    rf"not a (?:valid|known|supported) {_MODEL}",
     r"(?:^|\. )(?:the )?(?:requested )?model (?:\S{1,60} ){0,4}is not supported\.?$|model.{0,60} has been removed",
+    r"model not (?:recogni[sz]ed|known)",
+    r"\bno model (?:named|called|with|found|match)|not (?:one of|among|in) the (?:[a-z]{1,12} ){0,3}models",
+    rf"(?:not|unable to|failed to) (?:resolve|serve|recogni[sz]e|locate) (?:the )?{_MODEL}",
+    rf"(?:^|\. )(?:the )?(?:requested )?model (?:\S{{1,60}} ){{0,5}}(?:is|was|has been) (?:{_GONE})",
     r"model (?:id|identifier|name) is (?:invalid|not valid)|supported (?:api )?model names|模型不存在",
     unless=_then(r"\b(?:tool|function|file|item|field)s?\b", r"not exist|not found", 40)
     + r"|model (?:output|response|param)",
