@@ -33,9 +33,13 @@ class Fragment(Struct, gc=False):
     """One streamed piece of a tool call."""
 
     index: int | None = None
-    id: str | None = None
+    id: str | int | None = None
     function: Function | None = None
     extra_content: ExtraContent | None = None
+
+    @property
+    def call_id(self) -> str:
+        return "" if self.id is None else str(self.id)
 
 
 class _Braces:
@@ -105,13 +109,13 @@ class CallAssembler:
         arguments = function.arguments or ""
         if not isinstance(arguments, str):
             arguments = jsontext.dumps(arguments)
-        if not (fragment.id or function.name or arguments or signature):
+        if not (fragment.call_id or function.name or arguments or signature):
             return
         call = self._continued(fragment, function.name, arguments)
         if call is None:
             call = PartialCall()
             self.calls.append(call)
-        call.id = call.id or fragment.id or ""
+        call.id = call.id or fragment.call_id
         call.name = call.name or function.name or ""
         call.signature = signature or call.signature
         if arguments:
@@ -121,8 +125,8 @@ class CallAssembler:
     def _continued(self, fragment: Fragment, name: str | None, arguments: str) -> PartialCall | None:
         """Return the call that a fragment belongs to, or None if it starts one."""
         call = self._by_index.get(fragment.index)
-        if call and fragment.id and call.id and fragment.id != call.id:
-            return None if name else self._by_id.get(fragment.id)
+        if call and fragment.call_id and call.id and fragment.call_id != call.id:
+            return None if name else self._by_id.get(fragment.call_id)
         if not (call and name and call.name):
             return call
         # Some servers repeat the name on every fragment, and some give whole calls no index or id of their own.

@@ -47,12 +47,12 @@ class ContentSplitter:
         self._space: list[str] = []  # White space, until what follows shows where it belongs.
         self._partial_tag = ""
 
-    def feed(self, content: str | list[Part | str | None], *, is_flagged: bool) -> list[Piece]:
+    def feed(self, content: str | Part | list[Part | str | None], *, is_flagged: bool) -> list[Piece]:
         """Return the pieces that are certain with this content. `is_flagged` says that it is marked as a thought."""
         if isinstance(content, str):
             return self._feed_text(content, is_flagged)
         pieces: list[Piece] = []
-        for part in content:
+        for part in content if isinstance(content, list) else [content]:
             if isinstance(part, Part) and part.type in ("thinking", "reasoning"):
                 pieces.append(Thought("content_part", _thinking_of(part), part.signature))
             elif text := _text_of(part):

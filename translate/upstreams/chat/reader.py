@@ -35,7 +35,7 @@ class _ExtraContent(Struct, gc=False):
 
 
 class _Delta(Struct, gc=False):
-    content: str | list[Part | str | None] | None = None
+    content: str | Part | list[Part | str | None] | None = None
     refusal: str | None = None
     reasoning_content: str | None = None
     reasoning: str | None = None

@@ -3,6 +3,9 @@
 They have only plain functions. llama.cpp drops any other tool without a word, which leaves Codex unable to patch.
 """
 
+from collections.abc import Iterator
+from itertools import groupby
+
 from translate.core.config import ResponsesApi
 from translate.core.conversation import OutputFormat, Role, split_system_prompt
 from translate.core.jsontext import Json
@@ -50,7 +53,7 @@ def prompt(turn: Turn, toolbox: Toolbox, renderer: InputRenderer) -> Json:
 def _taking_turns(items: list[Json]) -> list[Json]:
     """Join neighbouring messages of one role, and let the assistant speak between a result and the user."""
     turns: list[Json] = []
-    for item in items:
+    for item in _calls_last(items):
         last, role = turns[-1] if turns else {}, item.get("role")
         if role in ("user", "assistant") and role == last.get("role"):
             last["content"] += item["content"]
@@ -59,6 +62,16 @@ def _taking_turns(items: list[Json]) -> list[Json]:
             turns.append(assistant_message((history.AFTER_RESULTS,)))
         turns.append(item)
     return turns
+
+
+def _calls_last(items: list[Json]) -> Iterator[Json]:
+    """Move the calls of each turn behind its text. Text after a call would part the call from its result."""
+    for _, run in groupby(items, _is_from_model):
+        yield from sorted(run, key=lambda item: item["type"] == "function_call")
+
+
+def _is_from_model(item: Json) -> bool:
+    return item["type"] in ("function_call", "reasoning") or item.get("role") == "assistant"
 
 
 def _chat_format(wanted: OutputFormat) -> Json:
