@@ -13,6 +13,7 @@ from transport.upstreams.copilot.driver import CopilotDriver
 from transport.upstreams.driver import Driver
 from transport.upstreams.http_driver import HttpDriver
 from transport.upstreams.login.store import finish_refreshes
+from transport.upstreams.search.driver import SearchDriver
 from transport.upstreams.sessions.pool import Pool
 
 
@@ -29,6 +30,7 @@ class Upstreams:
         self._http = HttpDriver(home, self.clients, self.codex, self.limits)
         self._claude = ClaudeDriver(home, self.sessions, self.limits, self.recorder)
         self._copilot = CopilotDriver(home, self.sessions, self.limits)
+        self.search = SearchDriver(home, self._http, self.limits, self.recorder)
 
     def driver(self, provider: Provider) -> Driver[Any]:
         if isinstance(provider, HttpProvider):

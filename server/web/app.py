@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from blacksheep import Application, Content, Request, Response, Router
 
-from server.web import inference
-from server.web.connection import Connection, Message, Receive, Send
+from server.web import inference, search
+from server.web.connection import Connection, Gone, Message, Receive, Send
 from translate.callers import guard
 from translate.callers.admission import Load
 from translate.callers.responses.bodies import http_error
@@ -69,6 +69,19 @@ async def responses(request: Request) -> Response:
     caller = ResponsesCaller(connection.headers, gateway.overflows, gateway.registry.catalog().etag)
     await inference.serve(caller, connection, gateway.registry, gateway.upstreams, gateway.load)
     return Response(204)  # Never sent: the request has been answered, or the caller has gone.
+
+
+@router.post("/v1/alpha/search")
+async def web_search(request: Request) -> Response:
+    gateway, connection = _context(request)
+    gateway.registry.reload()
+    try:
+        body = await search.serve(connection, gateway.registry, gateway.upstreams, gateway.load)
+    except Failure as failure:
+        return _error(failure)
+    except Gone:
+        return Response(204)  # Nobody is left to get it.
+    return Response(200, content=Content(JSON, body))
 
 
 @router.get("/v1/responses")

@@ -76,6 +76,15 @@ class Call:
 
 
 @dataclass(frozen=True)
+class Cite:
+    """The upstream searches the web itself and finds one page. The model says `text`, and cites the page."""
+
+    text: str
+    url: str
+    title: str = "A page"
+
+
+@dataclass(frozen=True)
 class StreamError:
     """An error inside a 200 stream, which ends it."""
 

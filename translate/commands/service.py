@@ -38,6 +38,8 @@ def left_behind(config: Config, shell: Mapping[str, str]) -> Iterator[tuple[str,
             for token in cli.token_variables:
                 if shell.get(token) and token not in provider.env:
                     yield _lost(token), f"If {cli.title} has no other login: gateway login {name}"
+    if config.search and config.search.api_key_env:
+        yield _lost(config.search.api_key_env), "Put the key in a file, and name that as apiKeyFile under [search]."
     if proxy := next((name for name in _PROXIES if "@" in shell.get(name, "")), None):
         yield _lost(proxy), "It holds a password, so add it to the service's file yourself."
 

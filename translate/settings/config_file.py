@@ -9,8 +9,17 @@ import msgspec
 from msgspec.structs import fields, replace
 
 from translate.core import config
-from translate.core.config import AnthropicApi, CodexSubscription, Config, KeyedProvider, ModelMetadata, Provider
+from translate.core.config import (
+    AnthropicApi,
+    CodexSubscription,
+    Config,
+    KeyedProvider,
+    ModelMetadata,
+    Provider,
+    SearchService,
+)
 from translate.core.failures import UserError, quoted
+from translate.profiles.search_services import SERVICES
 from translate.settings.request_settings import bad_key_command, check_extra_bodies, check_key_source, checked_headers
 from translate.settings.toml_lines import parse_toml
 
@@ -28,7 +37,8 @@ def parse_config(text: str) -> Config:
     document = parse_toml(text)
     tables = _table(document.pop("providers", {}), "providers")
     providers = {name: parse_provider(name, table) for name, table in tables.items()}
-    return replace(_convert(document, Config, ""), providers=providers)
+    search = _parse_search(document.pop("search")) if "search" in document else None
+    return replace(_convert(document, Config, ""), providers=providers, search=search)
 
 
 def parse_provider(provider_id: str, value: object) -> Provider:
@@ -47,6 +57,21 @@ def parse_provider(provider_id: str, value: object) -> Provider:
     if isinstance(table.get("apiKeyCommand"), str):
         raise bad_key_command(path)
     return _checked(_convert(table, kind, path), path)
+
+
+def _parse_search(value: object) -> SearchService:
+    table = _table(value, "search")
+    if isinstance(table.get("apiKeyCommand"), str):
+        raise bad_key_command("search")
+    service = _convert(table, SearchService, "search")
+    check_key_source(service.account, "search")
+    if (spec := SERVICES.get(service.type)) is None:
+        return service
+    if not (service.base_url or spec.base_url):
+        raise UserError(f"search: baseUrl is missing. Add the address of your {spec.title} server.")
+    if spec.is_billed and not (service.api_key_env or service.api_key_file or service.api_key_command):
+        raise UserError(f"search: {spec.title} needs a key. Add apiKeyEnv, apiKeyFile or apiKeyCommand.")
+    return replace(service, base_url=_url(service.base_url or spec.base_url, "search.baseUrl"))
 
 
 def _checked(provider: Provider, path: str) -> Provider:
@@ -71,7 +96,7 @@ def _url(text: str, path: str) -> str:
         is_plain = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         is_plain = False
-    if "?" in url and path.endswith(".baseUrl"):
+    if "?" in url and path.startswith("providers.") and path.endswith(".baseUrl"):
         advice = 'On an API route, write it as query = { name = "value" }.'
         raise UserError(f"{path}: give the address without its query. {advice}")
     if not is_plain or re.search(r"[^!-~]|[?#@]", url):

@@ -40,6 +40,7 @@ def own_command() -> list[str]:
 def environment_digest(config: Config) -> str:
     """Hash the version, keys and providers, so that a command can tell whether the server started with others."""
     keys = [provider.api_key_env for provider in config.providers.values() if isinstance(provider, KeyedProvider)]
+    keys.append(config.search.api_key_env if config.search else None)
     names = [*filter(None, keys), *(presets.DETECTION_VARIABLES if config.detects else ())]
     values = {name: os.fsencode(os.environ.get(name, "")) for name in names}
     return jsontext.digest((installed_version(), values, sorted(config.providers)))

@@ -87,7 +87,8 @@ def _check_tools(body):
     tools = body.get("tools", [])
     for index, tool in enumerate(tools):
         require(re.fullmatch(r"[a-zA-Z0-9_-]{1,128}", tool["name"]), f"tools.{index}.name: should match the pattern")
-        check_input_schema(tool["input_schema"], f"tools.{index}.input_schema")
+        if "input_schema" in tool:  # The server's own search tool has none.
+            check_input_schema(tool["input_schema"], f"tools.{index}.input_schema")
     require(len({tool["name"] for tool in tools}) == len(tools), "tools: Tool names must be unique")
     strict = [tool["input_schema"] for tool in tools if tool.get("strict")]
     require(len(strict) <= 20, "tools: too many strict tools")

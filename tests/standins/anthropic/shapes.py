@@ -36,6 +36,11 @@ TOOL = (
         "eager_input_streaming": bool,
     },
 )
+SEARCH_TOOL_TYPE = "web_search_20250305"
+SEARCH_TOOL = (
+    {"type": str, "name": str},
+    {"max_uses": int, "allowed_domains": list, "blocked_domains": list, "user_location": dict, "cache_control": dict},
+)
 MARKER = ({"type": str}, {"ttl": str})
 IMAGE_SOURCE = ({"type": str, "media_type": str, "data": str}, {})
 NESTED_OPTIONS = {
@@ -70,7 +75,7 @@ def check_shapes(body):
     if "format" in body.get("output_config", {}):
         _check_fields(body["output_config"]["format"], OUTPUT_FORMAT, "output_config.format")
     for index, tool in enumerate(body.get("tools", [])):
-        _check_fields(tool, TOOL, f"tools.{index}")
+        _check_fields(tool, SEARCH_TOOL if tool.get("type") == SEARCH_TOOL_TYPE else TOOL, f"tools.{index}")
     _check_content(body.get("system", []), BLOCKS_OF["system"], "system")
     for index, message in enumerate(body["messages"]):
         path = f"messages.{index}"

@@ -5,9 +5,11 @@ import json
 from tests.standins.anthropic.checks import DEFAULT_ACCOUNT
 from tests.standins.anthropic.models import MODELS
 from tests.standins.anthropic.prompt import Block, prompt_blocks
+from tests.standins.anthropic.shapes import SEARCH_TOOL_TYPE
 from tests.standins.anthropic.signatures import sign
 from tests.standins.script import (
     Call,
+    Cite,
     Cut,
     HttpError,
     Raw,
@@ -59,11 +61,15 @@ def stream_frames(reply, body, *, usage=None, number=1, account=DEFAULT_ACCOUNT)
                 frames.append(step)
             case Raw(data):
                 frames.append(data)
+            case Cite():
+                frames += message.search(step)
             case _:
                 frames += message.add(step)
     called = reply.calls and reply.stop is Stop.FINISHED
     delta = {"stop_reason": "tool_use" if called else STOP_REASONS.get(reply.stop, reply.stop), "stop_sequence": None}
     final_usage = {"input_tokens": None, "cache_read_input_tokens": None, "output_tokens": usage.output_tokens}
+    if searches := sum(isinstance(step, Cite) for step in reply.steps):
+        final_usage["server_tool_use"] = {"web_search_requests": searches}
     return [*frames, _frame("message_delta", delta=delta, usage=final_usage), _frame("message_stop")]
 
 
@@ -78,8 +84,24 @@ class _Message:
         self._thoughts_written = 0
 
     def add(self, step):
+        return self._block(*self._render(step))
+
+    def search(self, step):
+        if not any(tool.get("type") == SEARCH_TOOL_TYPE for tool in self._body.get("tools", [])):
+            raise LookupError("the script searches the web, which the request does not allow")
+        use_id, page = f"srvtoolu_{self._number}_{len(self._written)}", {"url": step.url, "title": step.title}
+        use = {"type": "server_tool_use", "id": use_id, "name": "web_search", "input": {}}
+        found = [{"type": "web_search_result", **page, "encrypted_content": "opaque"}]
+        citation = {"type": "web_search_result_location", **page, "cited_text": step.text, "encrypted_index": "opaque"}
+        cited = [{"type": "citations_delta", "citation": citation}, *_deltas("text_delta", "text", step.text)]
+        return [
+            *self._block(use, _deltas("input_json_delta", "partial_json", '{"query": "words"}'), {}),
+            *self._block({"type": "web_search_tool_result", "tool_use_id": use_id, "content": found}, [], {}),
+            *self._block({"type": "text", "text": "", "citations": []}, cited, {"text": step.text}),
+        ]
+
+    def _block(self, start, deltas, finished):
         index = len(self._written)
-        start, deltas, finished = self._render(step)
         self._written.append(Block("assistant", "", start | finished))
         return [
             _frame("content_block_start", index=index, content_block=start),

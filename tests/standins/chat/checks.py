@@ -8,6 +8,7 @@ from tests.standins.chat.dialects import DIALECTS, WINDOW
 from tests.standins.chat.quirks import DIALECT_CHECKS
 from tests.standins.pictures import decode_image
 
+SEARCH_TOOL = "openrouter:web_search"
 FIELDS = {
     "model",
     "messages",
@@ -68,7 +69,7 @@ def check_request(body, dialect="vllm", *, sees_images=True, window=WINDOW):
         _check_message(message, index, dialect, sees_images)
     require(any(message["role"] == "user" for message in body["messages"]), "No user query found in messages")
     _check_pairing(body["messages"])
-    _check_tools(body)
+    _check_tools(body, dialect)
     _check_effort(body, DIALECTS[dialect])
     if check_dialect := DIALECT_CHECKS.get(dialect):
         check_dialect(body)
@@ -138,13 +139,14 @@ def _check_pairing(messages):
         require(len(set(waiting)) == len(waiting), "duplicate tool call id")
 
 
-def _check_tools(body):
+def _check_tools(body, dialect):
     if "tools" not in body:
         require(not {"tool_choice", "parallel_tool_calls"} & set(body), "tool options need `tools` to be set")
         return
     require(body["tools"], "tools: empty array")
-    require(all(tool.get("type") == "function" for tool in body["tools"]), "tools: only functions are supported")
-    functions = [tool["function"] for tool in body["tools"]]
+    kinds = ("function", SEARCH_TOOL) if dialect == "openrouter" else ("function",)
+    require(all(tool.get("type") in kinds for tool in body["tools"]), "tools: only functions are supported")
+    functions = [tool["function"] for tool in body["tools"] if tool["type"] == "function"]
     names = [function["name"] for function in functions]
     require(len(set(names)) == len(names), "tool names must be unique")
     for function in functions:

@@ -2,11 +2,12 @@
 
 import json
 
+from tests.standins.chat.checks import SEARCH_TOOL
 from tests.standins.chat.dialects import DIALECTS
 from tests.standins.chat.errors import http_error
 from tests.standins.chat.quirks import thinking_config
 from tests.standins.chat.signatures import encrypted_reasoning, reasoning_format, signature, signed_call_prefix
-from tests.standins.script import Call, Cut, Raw, Redacted, Say, Stall, Stop, StreamError, Think, Usage, fragments
+from tests.standins.script import Call, Cite, Cut, Raw, Redacted, Say, Stall, Stop, StreamError, Think, Usage, fragments
 
 DONE = b"data: [DONE]\n\n"
 FINISH_REASONS = {Stop.FINISHED: "stop", Stop.OUTPUT_LIMIT: "length", Stop.REFUSED: "content_filter"}
@@ -67,6 +68,9 @@ class _Stream:
             case Say(text):
                 nulls = {"reasoning_content": None} if self._dialect == "deepseek" else {}
                 return [{"content": fragment, **nulls} for fragment in fragments(text)]
+            case Cite(text, url, title) if any(tool["type"] == SEARCH_TOOL for tool in self._body.get("tools", [])):
+                citation = {"url": url, "title": title, "content": text}
+                return [{"content": text, "annotations": [{"type": "url_citation", "url_citation": citation}]}]
             case Think(text):
                 return self._reasoning(text)
             case Redacted() if self._dialect == "openrouter":

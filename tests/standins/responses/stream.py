@@ -8,7 +8,7 @@ from tests.standins.responses.errors import http_error
 from tests.standins.responses.flavours import API, DEFAULT_ACCOUNT, PLAIN, PLAN
 from tests.standins.responses.seals import seal
 from tests.standins.responses.tools import declared_tools
-from tests.standins.script import Call, Cut, Raw, Redacted, Say, Stall, Stop, StreamError, Think, Usage, fragments
+from tests.standins.script import Call, Cite, Cut, Raw, Redacted, Say, Stall, Stop, StreamError, Think, Usage, fragments
 
 INCOMPLETE_REASONS = {Stop.OUTPUT_LIMIT: "max_output_tokens", Stop.REFUSED: "content_filter"}
 REASONING_TOKENS = 1
@@ -39,6 +39,8 @@ def stream_frames(reply, body, flavour=API, *, usage=None, number=1, account=DEF
                 frames.append(step)
             case Raw(data):
                 frames.append(data)
+            case Cite():
+                frames += response.add(Search(step.text)) + response.add(step)
             case _:
                 frames += response.add(step)
     asked_tier = body.get("service_tier") or "auto"
@@ -94,6 +96,9 @@ class _Response:
         match step:
             case Say(text):
                 return self._message(text, f"msg_{suffix}")
+            case Cite(text, url, title):
+                citation = {"type": "url_citation", "url": url, "title": title, "start_index": 0, "end_index": 1}
+                return self._message(text, f"msg_{suffix}", [citation])
             case Think(text) if self._flavour == PLAIN:
                 return _raw_reasoning(text, f"rs_{suffix}")
             case Think(text):
@@ -107,8 +112,8 @@ class _Response:
                 return self._call(step, suffix)
         raise TypeError(f"not a script step: {step!r}")
 
-    def _message(self, text, item_id):
-        part = {"type": "output_text", "text": text, "annotations": []}
+    def _message(self, text, item_id, annotations=()):
+        part = {"type": "output_text", "text": text, "annotations": list(annotations)}
         item = {"type": "message", "id": item_id, "role": "assistant", "status": "completed", "content": [part]}
         if self._flavour != PLAIN:
             item["phase"] = "commentary" if self._reply.calls else "final_answer"

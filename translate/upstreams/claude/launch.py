@@ -16,13 +16,19 @@ from translate.upstreams.sessions.request import SessionRequest
 
 _DAY_MS = "86400000"
 
-LOCKED_DOWN = (
-    *("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"),
-    *("--tools", "", "--allowedTools", SERVER_PREFIX.removesuffix("__"), "--permission-mode", "dontAsk"),
-    *("--setting-sources", "", "--safe-mode", "--strict-mcp-config", "--disable-slash-commands"),
-    "--no-session-persistence",
-)
 
+def _locked_down(*, built_in: str, allowed: str) -> tuple[str, ...]:
+    return (
+        *("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"),
+        *("--tools", built_in, "--allowedTools", allowed, "--permission-mode", "dontAsk"),
+        *("--setting-sources", "", "--safe-mode", "--strict-mcp-config", "--disable-slash-commands"),
+        "--no-session-persistence",
+    )
+
+
+LOCKED_DOWN = _locked_down(built_in="", allowed=SERVER_PREFIX.removesuffix("__"))
+
+_SETTINGS: jsontext.Json = {"crossSessionInbound": "refuse"}
 _SWITCHES = {
     # No tool but the caller's.
     "CLAUDE_CODE_DISABLE_ADVISOR_TOOL": "1",
@@ -53,15 +59,23 @@ _SWITCHES = {
 
 
 def arguments(request: SessionRequest, prompt_file: str) -> list[str]:
-    settings: jsontext.Json = {"crossSessionInbound": "refuse"}
-    if request.options.tier == PRIORITY:
-        settings["fastMode"] = True
+    settings = _SETTINGS | ({"fastMode": True} if request.options.tier == PRIORITY else {})
     return [
         *LOCKED_DOWN,
         *("--include-partial-messages", "--thinking-display", "summarized", "--settings", jsontext.dumps(settings)),
         *("--model", request.turn.target.model, "--system-prompt-file", prompt_file),
         *(("--effort", request.options.effort) if request.options.effort else ()),
         *(() if request.live_thread else ("--max-turns", "1")),
+    ]
+
+
+def search_arguments(model: str, effort: str | None, instructions: str) -> list[str]:
+    """Return the arguments for a web search, the one launch with a built-in tool. The query is not among them."""
+    return [
+        *_locked_down(built_in="WebSearch", allowed="WebSearch"),
+        *("--thinking-display", "summarized", "--settings", jsontext.dumps(_SETTINGS)),
+        *("--model", model, "--system-prompt", instructions, "--max-turns", "1"),
+        *(("--effort", effort) if effort else ()),
     ]
 
 

@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from translate.core.config import CliProvider
@@ -23,18 +23,26 @@ from transport.upstreams.sessions.connection import START_SECONDS, CliConnection
 class ClaudeCli:
     """Starts one Claude Code process, and exchanges lines with it."""
 
-    def __init__(self, home: Home, observe: Callable[[Line], None] = lambda line: None) -> None:
-        self.connection: CliConnection[Line] = CliConnection(PROGRAM, lines.Lines(), home)
+    def __init__(
+        self, home: Home, observe: Callable[[Line], None] = lambda line: None, framing: lines.Lines | None = None
+    ) -> None:
+        self.connection: CliConnection[Line] = CliConnection(PROGRAM, framing or lines.Lines(), home)
         self.tools = ToolServer([])
         self._home = home
         self._observe = observe
         self._numbers = itertools.count(1)
         self._config_folder: Path | None = None
 
-    async def start(self, provider: CliProvider, request: SessionRequest | None = None) -> handshake.Greeting:
+    async def start(
+        self,
+        provider: CliProvider,
+        request: SessionRequest | None = None,
+        *,
+        arguments: Sequence[str] = launch.LOCKED_DOWN,
+    ) -> handshake.Greeting:
         """Start the CLI, check its version and account, and return its greeting.
 
-        Without a request, the CLI can be asked about itself but is not set up for a prompt.
+        Without a request it gets `arguments`. With the default ones it can only be asked about itself.
         """
         env = launch.environment(os.environ, provider, request)
         program = find_program(provider.command, env, self._home)
@@ -45,7 +53,8 @@ class ClaudeCli:
             async with asyncio.timeout(START_SECONDS):
                 # The CLI would leave a folder of logs in the user's cache for each session.
                 private_cache = {"XDG_CACHE_HOME": str(self.connection.folder.subfolder("cache"))}
-                await self.connection.start([program, *self._arguments(request)], env | private_cache)
+                command = [program, *(self._arguments(request) if request else arguments)]
+                await self.connection.start(command, env | private_cache)
                 greeting = handshake.read_greeting(await self.ask(handshake.INITIALIZE))
         except (OSError, TimeoutError, Failure) as error:
             self.connection.process.kill()
@@ -94,9 +103,7 @@ class ClaudeCli:
             if self._config_folder:
                 roster.strike_ended(self._config_folder, self._home.sessions)
 
-    def _arguments(self, request: SessionRequest | None) -> list[str]:
-        if request is None:
-            return list(launch.LOCKED_DOWN)
+    def _arguments(self, request: SessionRequest) -> list[str]:
         self.tools = ToolServer(request.toolbox.functions)
         return launch.arguments(request, str(self.connection.folder.write("system-prompt", request.system.encode())))
 

@@ -1,0 +1,1 @@
+"""Carries a web search to the backend that answers it."""
