@@ -17,7 +17,7 @@ The server, `gateway explain` and the tests all drive a `Translation` in the sam
 """
 
 import contextlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from msgspec import Struct
@@ -30,7 +30,7 @@ from translate.core.config import CliProvider
 from translate.core.conversation import Call, Message
 from translate.core.events import AnswerReader, Usage
 from translate.core.failures import Failure
-from translate.core.limits import Limit
+from translate.core.limits import Limit, PlanReport
 from translate.core.turn import Target, Turn
 from translate.profiles.local_servers import local_server_of
 from translate.profiles.routes import spec_of
@@ -93,7 +93,9 @@ class Translation:
         self._rendered: Exchange | SessionRequest | None = None
         self._secrets: Sequence[str] = ()
         self._upstream_head: HttpResponse | None = None
-        self._headers: dict[str, str] = {}
+        self._relayed_headers: dict[str, str] = {}
+        self._plan_limits: Mapping[str, Sequence[Limit]] = {}  # By provider. Drivers update it during the request.
+        self._provider_ids: Collection[str] = ()
         self._may_send = self._sent_head = self._sent_last = False
 
     # From the caller to the upstream
@@ -103,7 +105,6 @@ class Translation:
         self.envelope = envelope = self._caller.decode(body)
         self._body = body
         self._reply = Reply(self._caller.writer(self._unique_id, int(self._clock())), self._clock)
-        self._headers = self._caller.response_headers(())
         self._record.thread_id, self._record.kind = envelope.thread.id, envelope.thread.kind
         if envelope.problem:
             raise envelope.problem
@@ -117,7 +118,8 @@ class Translation:
         """Route the request, read its items, validate them and map its tier. The outcome is `turn`."""
         body, self._body = self._body, b""
         target = route(self.envelope.model, self.envelope.thread, index, threads or ThreadProviders())
-        self._note_target(target, (plan_limits or {}).get(target.provider_id))
+        self._note_target(target)
+        self._plan_limits, self._provider_ids = {} if plan_limits is None else plan_limits, index.config.providers
         conversation = offer_search(self._caller.conversation(target), target, index.config)
         options = validate(conversation, target)
         options = replace(options, tier=map_tier(options.tier, target))
@@ -154,7 +156,7 @@ class Translation:
         """Take the head of an HTTP upstream's response. Return whether a stream follows, and not an error."""
         self._upstream_head = HttpResponse(status, headers, b"")
         relayed = self._exchange.relay(headers)
-        self._headers |= relayed
+        self._relayed_headers = limits.without_limits(relayed)
         self.reported_limits = limits.from_headers(relayed) if relayed else ()
         if status == 200 and "json" not in headers.get("content-type", ""):
             self._may_send = True
@@ -181,8 +183,15 @@ class Translation:
 
     def listen(self, reader: AnswerReader[M]) -> Callable[[M], None]:
         """Return the function that takes each of a CLI's messages. The session keeps the reader, to judge its CLI."""
-        reply, self._reader, self._may_send = self._open_reply, reader, True
-        return lambda message: reply.accept(reader.read(message))
+        reply, self._reader = self._open_reply, reader
+
+        def receive(message: M) -> None:
+            events = reader.read(message)
+            # A count of tokens shows that the plan has taken the request, even if the model is still silent.
+            self._may_send = self._may_send or bool(events or reader.usage.input_tokens)
+            reply.accept(events)
+
+        return receive
 
     def heartbeat(self) -> None:
         """Tell a caller that streams that the request is still alive."""
@@ -204,7 +213,7 @@ class Translation:
         elif self._is_prepared and (size := self._caller.size_that_compacts(self.turn, failure)):
             self._reply.ask_for_compaction(failure, size)
         else:
-            self._reply.fail(failure)
+            self._reply.fail(self._caller.with_advice(failure, self.envelope.thread))
 
     @contextlib.contextmanager
     def catching(self) -> Iterator[None]:
@@ -234,8 +243,8 @@ class Translation:
     def take_output(self) -> Output | None:
         """Return what is ready for the caller, if anything is.
 
-        A stream's head waits for the upstream's, or for the first heartbeat, so that an early failure can still be
-        an HTTP error.
+        A stream's head waits for the upstream's head, a CLI's first output or the first heartbeat. So an early failure
+        can still be an HTTP error, and the head of a refusal can say that the plan's limit is reached.
         """
         reply, ended = self._reply, self.ended
         if self._sent_last or not (ended or self._may_send):
@@ -245,11 +254,11 @@ class Translation:
             if self.failure is None:
                 self._caller.note_completed(self.turn)
             if response := self._whole_response():
-                headers = {**self._headers, **response.headers, "content-length": str(len(response.body))}
+                headers = {**self._headers(), **response.headers, "content-length": str(len(response.body))}
                 return Output(response.body, True, (response.status, headers))
         if not (reply and (data := reply.writer.take()) and self.envelope.streams):
             return None
-        head, self._sent_head = None if self._sent_head else (200, self._headers | _STREAM_HEADERS), True
+        head, self._sent_head = None if self._sent_head else (200, self._headers() | _STREAM_HEADERS), True
         return Output(data, ended, head)
 
     def ledger_row(self) -> tuple[Record, Shape | None]:
@@ -299,11 +308,19 @@ class Translation:
         except jsontext.UNREADABLE:
             raise failures.garbled() from None
 
-    def _note_target(self, target: Target, plan_limits: Sequence[Limit] | None) -> None:
+    def _note_target(self, target: Target) -> None:
         record = self._record
         record.provider, record.route, record.model = target.provider_id, target.provider.route, target.model
-        if plan_limits:
-            self._headers = self._caller.response_headers(limits.updated(plan_limits, (), self._clock()))
+
+    def _headers(self) -> dict[str, str]:
+        return self._caller.response_headers(self._plan_report()) | self._relayed_headers if self._reply else {}
+
+    def _plan_report(self) -> PlanReport | None:
+        """Return the limits of the request's plan as they are known now, or None if it has not been routed."""
+        if not (provider_id := self._record.provider):
+            return None
+        current = limits.updated(self._plan_limits.get(provider_id, ()), self.reported_limits, self._clock())
+        return limits.report_of(provider_id, current, self._plan_limits, self._provider_ids)
 
     def _whole_response(self) -> HttpResponse | None:
         """Return the ended answer as one response, or None if it is the end of a stream."""

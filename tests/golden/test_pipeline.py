@@ -7,16 +7,22 @@ import pytest
 from tests.harness.trip import NOW, Trip
 from translate.callers.responses.overflows import Overflows
 from translate.core import failures
-from translate.core.limits import FIVE_HOURS, WEEK, Limit
+from translate.core.limits import FIVE_HOURS, MONTH, WEEK, Limit
 from translate.pipeline import MAX_ERROR_BYTES
 from translate.settings.config_file import parse_config
 from translate.stages.route.index import ModelIndex
+from translate.upstreams.claude.lines import LimitInfo, LimitPeriod
+from translate.upstreams.claude.plan_limits import limits_in
+from translate.upstreams.copilot.handshake import limits_after
 from translate.upstreams.credentials import Access
 from translate.upstreams.login import refresh
 
 CONTEXT_WINDOW = 8192
 INDEX = ModelIndex(
     parse_config(f"""
+        [providers.first]
+        type = "claude-subscription"
+
         [providers.api]
         type = "chat-completions"
         baseUrl = "https://api.example/v1"
@@ -88,6 +94,51 @@ def test_a_plans_limits_reach_the_caller_unless_they_have_reset():
     assert {name: value for name, value in trip.output.head[1].items() if "percent" in name} == {
         "x-codex-primary-used-percent": "40"
     }
+
+
+@pytest.mark.parametrize(("earlier", "family"), [("api", "codex"), ("removed", "codex"), ("first", "plan-api")])
+def test_only_the_first_plan_has_codexs_own_family_of_headers(earlier, family):
+    trip = answered("fits", plan_limits={earlier: [], "api": [Limit(WEEK, 40)]})
+    assert {name: value for name, value in trip.output.head[1].items() if "percent" in name or "name" in name} == {
+        f"x-{family}-primary-used-percent": "40",
+        f"x-{family}-limit-name": "api",
+    }
+
+
+def test_a_refusals_head_has_the_limits_that_were_reported_during_the_request():
+    plan_limits = {}
+    trip = begun(plan_limits=plan_limits)
+    plan_limits["api"] = [Limit(WEEK, 100)]
+    trip.step(trip.translation.fail, failures.allowance_spent())
+    assert trip.output.head[1]["x-codex-primary-used-percent"] == "100"
+
+
+def test_a_claude_limit_that_refuses_is_spent_whatever_share_comes_with_it():
+    periods = {"five_hour": LimitPeriod(0.42, NOW), "seven_day": LimitPeriod(0.1, NOW + 1)}
+    info = LimitInfo(status="rejected", rate_limit_type="five_hour", unified_windows=periods)
+    assert limits_in(info) == [Limit(FIVE_HOURS, 100, NOW), Limit(WEEK, 10, NOW + 1)]
+
+
+@pytest.mark.parametrize(("code", "after"), [("quota_exceeded", [Limit(MONTH, 100, NOW)]), ("other", [])])
+def test_copilots_quota_is_spent_only_if_the_refusal_says_so(code, after):
+    assert limits_after(failures.out_of_credit().with_upstream_code(code), [Limit(MONTH, 88, NOW)]) == after
+
+
+@pytest.mark.parametrize(
+    ("kind", "verdict", "is_advised"),
+    [
+        ("compaction", failures.allowance_spent, True),
+        ("compaction", failures.out_of_credit, True),
+        ("compaction", failures.unavailable, False),
+        ("turn", failures.allowance_spent, False),
+    ],
+)
+def test_a_compaction_whose_model_is_out_of_reach_names_the_way_out(kind, verdict, is_advised):
+    trip = begun({"request_kind": kind})
+    trip.step(trip.translation.fail, verdict())
+    error = trip.response()["error"]
+    assert error["message"].startswith(verdict().message) and error["type"] == verdict().code
+    assert ("with /model, then run /compact" in error["message"]) == is_advised
 
 
 def test_the_ledgers_row_names_the_request_and_counts_what_a_cancelled_one_has_spent():

@@ -1,6 +1,5 @@
 """All that the pipeline knows of a caller's protocol. Each folder beside this file implements it for one protocol."""
 
-from collections.abc import Sequence
 from typing import Protocol
 
 from msgspec import Struct
@@ -9,7 +8,7 @@ from translate.core.conversation import Call, Conversation
 from translate.core.events import Finished, Usage
 from translate.core.failures import Failure
 from translate.core.jsontext import Json
-from translate.core.limits import Limit
+from translate.core.limits import PlanReport
 from translate.core.turn import Target, Thread, Turn
 from translate.wire.http import HttpResponse
 
@@ -61,7 +60,10 @@ class Caller(Protocol):
     def conversation(self, target: Target) -> Conversation:
         """Read the request's items, tools and options."""
 
-    def response_headers(self, limits: Sequence[Limit]) -> dict[str, str]: ...
+    def response_headers(self, plan: PlanReport | None) -> dict[str, str]: ...
+
+    def with_advice(self, failure: Failure, thread: Thread) -> Failure:
+        """Add what the user must do in this caller to get past the failure, if that is not plain."""
 
     def http_error(self, failure: Failure) -> HttpResponse: ...
 

@@ -1,13 +1,15 @@
 """How much of a plan is used, and the headers through which Codex's /status learns it."""
 
 import math
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec import Struct
 
 FIVE_HOURS, WEEK, MONTH = 300, 10_080, 43_200
 
 _SLOTS = ("primary", "secondary")
+_MAIN_FAMILY = "codex"
 
 
 class Limit(Struct, frozen=True):
@@ -23,6 +25,22 @@ class Limit(Struct, frozen=True):
         return names.get(self.window_minutes, f"{self.window_minutes}-minute")
 
 
+class PlanReport(Struct, frozen=True):
+    """The limits of one provider's plan, as a caller is told of them."""
+
+    provider_id: str
+    limits: Sequence[Limit]
+    is_main: bool  # Codex warns of a nearly spent limit for one plan only.
+
+
+def report_of(
+    provider_id: str, current: Sequence[Limit], with_limits: Collection[str], configured: Collection[str]
+) -> PlanReport:
+    """Return a plan's report. The main plan is the first that ever had limits, so it stays the same during a chat."""
+    main = next((name for name in with_limits if name in configured), provider_id)
+    return PlanReport(provider_id, current, is_main=provider_id == main)
+
+
 def updated(known: Sequence[Limit], reported: Sequence[Limit], now: float) -> list[Limit]:
     """Merge newly reported limits into the known ones, and drop those whose period has since reset.
 
@@ -32,13 +50,30 @@ def updated(known: Sequence[Limit], reported: Sequence[Limit], now: float) -> li
     return [limit for _, limit in sorted(by_period.items()) if limit.resets_at is None or limit.resets_at > now]
 
 
-def as_headers(limits: Sequence[Limit]) -> dict[str, str]:
+def report_headers(report: PlanReport) -> dict[str, str]:
+    """Return a plan's limits under its name.
+
+    Codex keeps showing a family of headers after a switch of provider, and merges each report into the last one of
+    that family. So two plans must never share a family.
+    """
+    if not report.limits:
+        return {}
+    family = _MAIN_FAMILY if report.is_main else "plan-" + re.sub("[^a-z0-9]", "-", report.provider_id.lower())
+    return as_headers(report.limits, family) | {f"x-{family}-limit-name": report.provider_id}
+
+
+def without_limits(headers: Mapping[str, str]) -> dict[str, str]:
+    prefixes = tuple(f"x-codex-{slot}-" for slot in _SLOTS)
+    return {name: value for name, value in headers.items() if not name.startswith(prefixes)}
+
+
+def as_headers(limits: Sequence[Limit], family: str = _MAIN_FAMILY) -> dict[str, str]:
     headers = {}
     for slot, limit in zip(_SLOTS, limits, strict=False):
-        headers[f"x-codex-{slot}-used-percent"] = f"{min(max(limit.used_percent, 0), 100):g}"
-        headers[f"x-codex-{slot}-window-minutes"] = str(limit.window_minutes)
+        headers[f"x-{family}-{slot}-used-percent"] = f"{min(max(limit.used_percent, 0), 100):g}"
+        headers[f"x-{family}-{slot}-window-minutes"] = str(limit.window_minutes)
         if limit.resets_at is not None:
-            headers[f"x-codex-{slot}-reset-at"] = str(limit.resets_at)
+            headers[f"x-{family}-{slot}-reset-at"] = str(limit.resets_at)
     return headers
 
 

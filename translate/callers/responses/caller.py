@@ -1,9 +1,10 @@
 """The Responses API as the pipeline sees it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from translate.callers.protocol import Envelope
 from translate.callers.responses import bodies
+from translate.callers.responses.compactions import with_way_out
 from translate.callers.responses.decode import Malformed, decode_request
 from translate.callers.responses.overflows import Overflows
 from translate.callers.responses.request import read_conversation
@@ -11,8 +12,8 @@ from translate.callers.responses.thread import TURN_METADATA, read_thread
 from translate.callers.responses.writer import ResponsesWriter
 from translate.core.conversation import Conversation
 from translate.core.failures import Failure
-from translate.core.limits import Limit, as_headers
-from translate.core.turn import Target, Turn
+from translate.core.limits import PlanReport, report_headers
+from translate.core.turn import Target, Thread, Turn
 from translate.wire import responses as wire
 from translate.wire.http import HttpResponse
 
@@ -44,12 +45,16 @@ class ResponsesCaller:
         request, self._request = self._request, _NO_REQUEST  # It would keep a second copy of each image in memory.
         return read_conversation(request, target)
 
-    def response_headers(self, limits: Sequence[Limit]) -> dict[str, str]:
+    def response_headers(self, plan: PlanReport | None) -> dict[str, str]:
         """Return the headers that tell Codex of the catalog's version and the plan's limits.
 
         Without `x-reasoning-included`, Codex counts the size of `encrypted_content` towards the context.
         """
-        return {"x-models-etag": self._catalog_etag, "x-reasoning-included": "true", **as_headers(limits)}
+        limits = report_headers(plan) if plan else {}
+        return {"x-models-etag": self._catalog_etag, "x-reasoning-included": "true", **limits}
+
+    def with_advice(self, failure: Failure, thread: Thread) -> Failure:
+        return with_way_out(failure, thread)
 
     def http_error(self, failure: Failure) -> HttpResponse:
         return bodies.http_error(failure, accepts_stream="text/event-stream" in self._headers.get("accept", ""))

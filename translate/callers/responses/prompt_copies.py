@@ -8,7 +8,7 @@ import re
 
 from msgspec.structs import replace
 
-from translate.core.conversation import Item, Message, Part
+from translate.core.conversation import MADE_UP, Item, Message, Part
 
 _SWITCH = re.compile(r"<model_switch>[^:]{0,200}:(.*)</model_switch>\s*", re.DOTALL)
 _SHORTEST_WORTH_REPLACING = 300
@@ -22,7 +22,8 @@ def without_prompt_copies(items: list[Item], instructions: str) -> list[Item]:
         message = items[place]
         assert type(message) is Message
         parts = tuple(copies.shortened(part, is_first_item=place == places[0]) for part in message.parts)
-        items[place] = replace(message, parts=parts)
+        if parts != message.parts:
+            items[place] = replace(message, parts=parts, source=MADE_UP)
     return items
 
 

@@ -16,6 +16,9 @@ _LATEST_RESET = 1e11
 def limits_in(info: LimitInfo) -> list[Limit]:
     used = 1 if info.utilization is None and info.status == "rejected" else info.utilization
     periods = {info.rate_limit_type or "": LimitPeriod(used, info.resets_at), **(info.unified_windows or {})}
+    if is_rejection(info):  # Any share that comes with a refusal may be from before it.
+        spent = info.rate_limit_type or ""
+        periods[spent] = LimitPeriod(1, info.resets_at or (periods[spent] or info).resets_at)
     return [
         Limit(minutes, round(period.utilization * 100, 1), reset_of(period))
         for name, minutes in _MINUTES.items()

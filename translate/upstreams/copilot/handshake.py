@@ -1,6 +1,7 @@
 """What the CLI says about itself before any prompt: its protocol, its login, and the plan's models and quota."""
 
 import re
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from msgspec import Struct
@@ -110,6 +111,12 @@ def check_offered(request: SessionRequest, models: Models) -> None:
     if target.model not in models:
         raise errors.model_not_enabled()
     checked_effort(request.options.effort, target.slug, models[target.model].reasoning_efforts)
+
+
+def limits_after(failure: Failure, known: Sequence[Limit]) -> list[Limit]:
+    """Return the known quota as spent, if the failure says that it is. The CLI reports no quota with a refusal."""
+    is_spent = failure.upstream_code == "quota_exceeded"
+    return [Limit(limit.window_minutes, 100, limit.resets_at) for limit in known if is_spent]
 
 
 def limits_in(quotas: Quotas) -> list[Limit]:

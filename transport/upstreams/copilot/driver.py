@@ -3,6 +3,7 @@
 import functools
 
 from translate.core.config import CopilotSubscription
+from translate.core.failures import Failure
 from translate.core.models import Models
 from translate.upstreams.copilot import handshake, rpc
 from translate.upstreams.copilot.wire import Quotas
@@ -23,8 +24,14 @@ class CopilotDriver:
         self._limits = limits
 
     async def run(self, provider: CopilotSubscription, sink: Sink) -> None:
-        report = functools.partial(self._report_quotas, sink.translation.turn.target.provider_id)
-        await self._pool.serve(sink.translation.render_session(), lambda: CopilotSession(self._home, report), sink)
+        provider_id = sink.translation.turn.target.provider_id
+        report = functools.partial(self._report_quotas, provider_id)
+        try:
+            await self._pool.serve(sink.translation.render_session(), lambda: CopilotSession(self._home, report), sink)
+        except Failure as failure:
+            known = self._limits.by_provider.get(provider_id, ())
+            self._limits.report(provider_id, handshake.limits_after(failure, known))
+            raise
 
     async def discover(self, provider_id: str, provider: CopilotSubscription, *, may_refresh: bool) -> Models:
         cli = CopilotCli(self._home)
