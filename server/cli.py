@@ -4,10 +4,12 @@ import io
 import os
 import sys
 from collections.abc import Sequence
-
-from cyclopts import App, Parameter
+from typing import TYPE_CHECKING
 
 from translate.core.failures import Failure, UserError
+
+if TYPE_CHECKING:
+    from cyclopts import App
 
 # For each command, this gives its place in `server.commands` and its line in the help.
 COMMANDS = {
@@ -41,7 +43,9 @@ def _usage_error(error: Exception) -> object:
     return styled(f"gateway: {error} See --help.")
 
 
-def build_app(words: Sequence[str]) -> App:
+def build_app(words: Sequence[str]) -> "App":
+    from cyclopts import App, Parameter  # It is slow to import, and `gateway codex` does without it.
+
     app = App(
         name="gateway",
         help="Use OpenAI's Codex with the models you already have.\n\nTo begin, run `gateway codex`.",

@@ -5,11 +5,12 @@ import os
 import sys
 
 from server.commands import terminal
-from translate.commands import adding
+from translate.commands import adding, codex_start
 from translate.commands.adding import Addition, Api
 from translate.commands.key_check import Trial
 from translate.core.failures import Failure, UserError
 from translate.core.jsontext import Json
+from translate.core.turn import Target
 from translate.profiles.presets import preset_of
 from translate.profiles.routes import spec_of
 from translate.records import amounts
@@ -17,6 +18,7 @@ from translate.settings.config_file import parse_provider
 from translate.settings.presets import settings_for_key
 from translate.stages.route.index import ModelIndex
 from translate.upstreams.credentials import is_one_key
+from transport.commands import launches
 from transport.commands.adding import try_provider
 from transport.host import files
 from transport.host.home import Home
@@ -76,12 +78,13 @@ def add(
     has_models = trial.listing or model or table.get("modelMetadata")
     if preset and preset.may_lack_listing and preset.default_model and not has_models:
         after = adding.with_provider(before or "", addition.id, table, [preset.default_model])
+    start = _starting_model(home)
     if key:
         files.write_atomically(home.keys / addition.id, f"{key}\n".encode())
     if trial.listing:
         store_listing(home, addition.id, trial.listing)
     files.save_edit(home.config_file, before, after)
-    _show_outcome(home, addition.id, needs_login)
+    _show_outcome(home, addition.id, needs_login, start)
     if trial.key_is_unproven:
         terminal.say("The key is not proven: only inference can test it here. Your first message will.", "yellow")
 
@@ -133,7 +136,15 @@ def _try(home: Home, provider_id: str, table: Json, key: str | None) -> Trial:
         raise UserError(f"{place}: {failure}\nNothing was saved. To add it all the same, use --no-check.") from None
 
 
-def _show_outcome(home: Home, provider_id: str, needs_login: bool) -> None:
+def _starting_model(home: Home) -> Target | None:
+    try:
+        index = ModelIndex(load_settings(home).config, load_listings(home))
+        return codex_start.starting_model(launches.saved_model(home), index)
+    except UserError:  # A broken Codex profile, or a lost key file, must not keep a provider from being added.
+        return None
+
+
+def _show_outcome(home: Home, provider_id: str, needs_login: bool, start_before: Target | None) -> None:
     index = ModelIndex(load_settings(home).config, load_listings(home))
     names = [name for name, target in index.listed.items() if target.provider_id == provider_id]
     models = f", with {amounts.counted(len(names), 'model')}" if names else ""
@@ -141,6 +152,8 @@ def _show_outcome(home: Home, provider_id: str, needs_login: bool) -> None:
     if names:
         best = index.default_of(provider_id)
         terminal.say(f"Pick one in Codex's /model, or: gateway codex -m {best.slug if best else names[0]}")
+        if best:
+            terminal.say(codex_start.after_adding(start_before, _starting_model(home), best))
     elif needs_login:
         terminal.say(f"Next: gateway login {provider_id}")
     else:

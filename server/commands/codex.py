@@ -1,27 +1,26 @@
 """`gateway codex`, which runs Codex through the gateway. The user's config.toml and login stay as they are."""
 
+import contextlib
 import os
 import shutil
 import sys
 import time
-from collections.abc import Sequence
 from typing import NoReturn
 
-from server.commands import terminal
-from server.commands.advice import NO_CODEX, NOTHING_FOUND
-from translate.commands import codex_settings
-from translate.core.config import Config
-from translate.core.failures import UserError, quoted, unreachable
+from server.commands.advice import NO_CODEX
+from server.commands.codex_model import ModelSearch, warn
+from translate.commands import codex_chats, codex_settings, codex_start
+from translate.commands.codex_arguments import CodexArguments, check_version
+from translate.commands.codex_chats import Chat
+from translate.core.failures import UserError
 from translate.core.jsontext import Json
 from translate.core.turn import Target
-from translate.profiles.local_servers import is_run_by_user
-from translate.records.status import ProviderStatus
-from translate.settings.presets import CLI_PRESETS
 from translate.stages.route.index import ModelIndex
-from transport.commands import codex_files
+from transport.commands import codex_files, codex_process, launches
+from transport.commands.codex_chats import NoAnswerError, SavedChats, saved_chats
 from transport.host import instance
 from transport.host.home import Home
-from transport.storage.listings import load_listings
+from transport.storage.asked import ask_for_row
 from transport.storage.settings import load_settings
 
 
@@ -33,124 +32,141 @@ def codex(*arguments: str) -> None:
     arguments
         Passed to Codex as they are, such as `exec "fix the tests"` or `resume --last`.
     """
-    program = shutil.which("codex")
+    program, parsed = shutil.which("codex"), CodexArguments(arguments)
     if program is None:
         raise UserError(NO_CODEX)
-    ours = _arguments_for_gateway(arguments) if codex_settings.needs_server(arguments) else []
-    sys.stdout.flush()
-    os.execve(program, [program, *ours, *arguments], codex_settings.bypassing_proxy(os.environ))
+    if parsed.needs_server:
+        try:
+            _Launch(program, parsed).run()
+        except UserError as error:
+            if not parsed.only_inspects:
+                raise
+            warn(f"{error}\nWhat follows is about Codex without the gateway.")
+    codex_process.become([program, *arguments], codex_settings.bypassing_proxy(os.environ))
 
 
-def _arguments_for_gateway(arguments: tuple[str, ...]) -> list[str]:
-    home = Home.locate()
-    config = load_settings(home).config
-    instance.register_client(home)
-    saved = codex_files.read_toml(codex_files.profile_file()).get("model")
-    asked = codex_settings.chosen_model(arguments)
-    with terminal.progress("Starting the gateway and finding models"):
-        target = wait_for_model(home, config, asked or saved, was_running=ensure_server(home, config))
-        target = _with_running_server(home, config, target, is_chosen=bool(asked or saved or config.default_model))
-    provider, model = codex_files.provider_table(home, config.port), codex_settings.model_settings(target)
-    profile = codex_files.update_profile(provider, {} if asked else model)
-    overrides: Json = {}
-    if asked and asked != saved:
-        overrides = _effort_for(target, profile.get("model_reasoning_effort"))
-    elif saved and ModelIndex(config, load_listings(home)).find(saved) is None:
-        terminal.warn(f"gateway: no provider serves {quoted(saved)} now, so Codex starts with {target.slug}.")
-        overrides = model
-    if sys.stdout.isatty() and not codex_files.is_set_up():  # Codex's own parting hint leaves out `gateway`.
-        terminal.warn("To come back to this chat later, run `gateway codex resume`, not `codex resume`.")
-    if codex_settings.takes_our_profile(arguments):
-        return [*codex_settings.profile_arguments(arguments), *codex_settings.as_overrides(overrides)]
-    saved_model = {key: profile[key] for key in ("model", "model_reasoning_effort") if key in profile}
-    layers = (codex_files.users_settings(), codex_files.users_settings(codex_settings.chosen_profile(arguments)))
-    provider = codex_settings.with_users_choice(provider, profile, *layers)
-    whole: Json = {
-        "model_provider": codex_settings.PROVIDER_ID,
-        f"model_providers.{codex_settings.PROVIDER_ID}": provider,
-    }
-    whole |= {".".join(path): True for path in codex_settings.search_switches(*layers)}
-    return codex_settings.as_overrides(whole | saved_model | overrides)
+class _Launch:
+    """One start of Codex with the gateway's settings."""
 
+    def __init__(self, program: str, arguments: CodexArguments) -> None:
+        self._program, self._arguments = program, arguments
+        self._home = Home.locate()
+        self._config = load_settings(self._home).config
+        self._environ = codex_settings.bypassing_proxy(os.environ)
+        self._provider = codex_files.provider_table(self._home, self._config.port)
+        self._notes: list[str] = []
 
-def _with_running_server(home: Home, config: Config, target: Target, *, is_chosen: bool) -> Target:
-    """Return the model to start with, or raise if its local server is stopped. A stored listing does not show that.
-
-    A model that nobody chose gives way to the next default.
-    """
-    if not is_run_by_user(target):
-        return target
-    from transport.commands.adding import try_again
-
-    problems = [entry.problem for entry in try_again(home, [target.provider_id])]
-    index = ModelIndex(config, load_listings(home))
-    if unreachable(target.provider_id).message not in problems:
-        return index.find(target.slug) or target
-    if not is_chosen and (other := index.default()) and other.provider_id != target.provider_id:
-        return _with_running_server(home, config, other, is_chosen=False)
-    raise UserError(
-        f"Codex would start with {quoted(target.slug)}, but the server of {quoted(target.provider_id)} is not running. "
-        "Start it, or choose another model with `gateway codex -m MODEL`. `gateway models` lists them."
-    )
-
-
-def _effort_for(target: Target, saved_effort: object) -> Json:
-    """Return the overrides that give this model a valid effort.
-
-    The saved effort belongs to the saved model, and stays only if this model has it too.
-    """
-    if saved_effort in (target.info.reasoning_efforts or ()):
-        return {}
-    return {key: value for key, value in codex_settings.model_settings(target).items() if key != "model"}
-
-
-def ensure_server(home: Home, config: Config) -> bool:
-    """Start the server if need be, and return whether it was already running.
-
-    An unused on-demand server is replaced if it is of another version or lacks this shell's keys.
-    """
-    status = instance.server_status(home, config.port)
-    if status and status.on_demand and status.environment != instance.environment_digest(config):
-        if instance.has_clients(home):
-            terminal.warn("gateway: the running server was started with other API keys, and keeps using those.")
+    def run(self) -> NoReturn:
+        version = launches.codex_version(self._home, self._program, afresh=self._arguments.opens_screen)
+        check_version(version)
+        instance.register_client(self._home)
+        search = ModelSearch(self._home, self._config)
+        chat = self._chat_to_resume()
+        if chat and self._arguments.has("--last"):
+            self._arguments = self._arguments.resuming(chat.id)
+        overrides = self._settle_model(search, chat)
+        if self._arguments.takes_our_profile:
+            ours = [*self._arguments.profile_flags(version), *codex_settings.as_overrides(overrides)]
         else:
-            instance.stop_server(status)
-            status = None
-    if status is None:
-        instance.start_server(home, config.port)
-    return status is not None
+            ours = codex_settings.as_overrides(self._in_place_of_profile() | overrides)
+        command = [self._program, *ours, *self._arguments.words]
+        for note in self._notes:
+            warn(note)
+        if self._arguments.opens_screen and sys.stderr.isatty():
+            self._run_and_follow_up(command, search.index)
+        self._give_gpt_tip(search.index)
+        codex_process.become(command, self._environ)
 
+    def _settle_model(self, search: ModelSearch, chat: Chat | None) -> Json:
+        """Bring the profile up to date, and return the settings by which this launch differs from it."""
+        saved, asked = launches.saved_model(self._home), self._arguments.model
+        chosen = codex_start.chosen_name(saved, self._config)
+        # A resumed chat stays with its model, whatever a new chat would start with.
+        earlier = (chat and chat.model) or self._model_in_own_profile(search.index) or chosen
+        if asked:
+            target = search.asked(asked)
+        else:
+            target = search.chosen(earlier, may_ask=not self._arguments.only_inspects) if earlier else search.default()
+        profile = self._update_profile(saved, search.index, None if asked or earlier else target)
+        if target is None:
+            return {}
+        ask_for_row(self._home, asked or target.slug)
+        self._notes += codex_start.memory_notes(search.index, target, *self._layers(profile))
+        if target.slug == profile.get("model"):
+            return {}
+        effort = codex_start.effort_for(target, profile.get("model_reasoning_effort"))
+        return effort if asked else effort | {"model": target.slug}
 
-def wait_for_model(home: Home, config: Config, wanted: str | None, *, was_running: bool) -> Target:
-    """Wait for discovery, and return the model that Codex starts with.
+    def _update_profile(self, saved: codex_start.Saved, index: ModelIndex, first_model: Target | None) -> Json:
+        """Write the profile. A new `defaultModel` goes into it as soon as a provider has that model."""
+        is_new = codex_start.default_wins(saved, self._config)
+        default = index.find(self._config.default_model or "") if is_new else None
+        target = default or first_model
+        is_saved = target is None or target.slug == saved.model
+        model = codex_settings.model_settings(target) if target and not is_saved else {}
+        profile = codex_files.update_profile(self._provider, model)
+        if default or not is_new:
+            launches.note_default(self._home, codex_start.default_name(self._config))
+        self._notes += codex_start.default_notes(saved, index)
+        return profile
 
-    That is the wanted model as soon as its provider has a listing. Once discovery has ended, it is the wanted model if
-    any provider serves that name, and otherwise the default.
-    """
-    name = wanted or config.default_model or ""
-    while True:
-        status = instance.server_status(home, config.port) or instance.start_server(home, config.port)
-        index = ModelIndex(config, load_listings(home))
-        if (target := index.find(name)) and target.provider_id in index.discovered:
-            return target
-        if not status.discovering:
-            break
-        time.sleep(instance.POLL_SECONDS)
-    failed = [entry for entry in status.providers if entry.problem and entry.id in config.providers]
-    if was_running and failed:  # The user may have signed in, or started a server, since it last looked.
-        from transport.commands.adding import try_again
+    def _model_in_own_profile(self, index: ModelIndex) -> str | None:
+        """Return the gateway model that /model has saved to the profile that the user names with `-p`."""
+        name = self._arguments.profile
+        model = None if self._arguments.takes_our_profile or not name else codex_files.users_settings(name).get("model")
+        return model if isinstance(model, str) and index.is_explicit(model) else None
 
-        failed = try_again(home, [entry.id for entry in failed])
-        index = ModelIndex(config, load_listings(home))
-    return index.find(name) or index.default() or _give_up(failed)
+    def _layers(self, profile: Json) -> list[Json]:
+        """Return the settings that Codex will read, of which the last wins."""
+        arguments = self._arguments
+        flags = dict.fromkeys(arguments.values("--enable"), True) | dict.fromkeys(arguments.values("--disable"), False)
+        chosen = codex_files.users_settings(arguments.profile) if arguments.profile else profile
+        return [codex_files.users_settings(), chosen, {"features": flags}]
 
+    def _in_place_of_profile(self) -> Json:
+        profile = codex_files.users_settings(codex_settings.PROFILE)
+        return codex_settings.in_place_of_profile(self._provider, profile, self._layers({}))
 
-def _give_up(failed: Sequence[ProviderStatus]) -> NoReturn:
-    """Raise the error for having no model, with each provider's reason.
+    def _saved_chats(self) -> contextlib.AbstractContextManager[SavedChats]:
+        return saved_chats([self._program, *codex_settings.as_overrides(self._in_place_of_profile())], self._environ)
 
-    A local server that was only looked for on its usual port is left out, but an installed CLI is not.
-    """
-    reasons = [f"  {entry.id}: {entry.problem}" for entry in failed if not entry.guessed or entry.id in CLI_PRESETS]
-    if not reasons:
-        raise UserError(NOTHING_FOUND)
-    raise UserError("\n".join(["No provider has listed a model.", *reasons, "For other providers: gateway add"]))
+    def _chat_to_resume(self) -> Chat | None:
+        """Return the chat that `resume` means, or None if that is left to Codex, which refuses another provider's."""
+        arguments = self._arguments
+        if arguments.resumes and (arguments.has("--last") or arguments.chat_id):
+            with contextlib.suppress(NoAnswerError), self._saved_chats() as chats:
+                if arguments.chat_id and not arguments.has("--last"):
+                    return codex_chats.resumable(chats.by_id(arguments.chat_id), arguments)
+                searches = codex_chats.searches_for_last(arguments, os.path.abspath(arguments.folder))
+                return codex_chats.resumable(next((c for one in searches for c in chats.listed(one)), None), arguments)
+        elif arguments.resumes:
+            self._notes.append(codex_chats.FORK_HINT)
+        return None
+
+    def _run_and_follow_up(self, command: list[str], index: ModelIndex) -> NoReturn:
+        """Run Codex's screen, and afterwards say what it has covered, and how to come back to the chat."""
+        started_at = time.time()
+        status = codex_process.run_in_foreground(command, self._environ)
+        if status >= 0:
+            with contextlib.suppress(OSError, KeyboardInterrupt):  # The terminal may be gone. The status must not be.
+                if status == 0 and not codex_files.is_set_up() and not self._arguments.is_elsewhere:
+                    self._show_way_back(started_at)
+                for note in self._notes:
+                    if status or note != codex_chats.FORK_HINT:
+                        warn(note)
+                self._give_gpt_tip(index)
+        codex_process.end_like(status)
+
+    def _show_way_back(self, started_at: float) -> None:
+        latest: list[Chat] = []
+        with contextlib.suppress(NoAnswerError), self._saved_chats() as chats:
+            latest = chats.listed(codex_chats.listing(os.path.abspath(self._arguments.folder), with_scripts=False))
+        if line := codex_chats.way_back(latest, started_at, self._arguments):
+            warn(line)
+
+    def _give_gpt_tip(self, index: ModelIndex) -> None:
+        """Give the tip once, and only where a person will read it."""
+        is_due = sys.stderr.isatty() and not launches.load(self._home).gave_gpt_tip
+        if is_due and codex_files.has_login() and codex_start.lacks_gpt(index):
+            warn(codex_start.GPT_TIP)
+            launches.update(self._home, gave_gpt_tip=True)

@@ -9,14 +9,14 @@ from cyclopts import App, Parameter
 from server.commands import terminal
 from server.commands.advice import NOTHING_FOUND
 from server.commands.models import run_discovery
-from translate.commands import codex_settings, codex_setup
+from translate.commands import codex_settings, codex_setup, codex_start
 from translate.commands.codex_setup import Receipt
 from translate.core.config import Config
 from translate.core.failures import UserError
 from translate.core.jsontext import Json
 from translate.settings.toml_lines import parse_toml
 from translate.stages.route.index import ModelIndex
-from transport.commands import codex_files, service
+from transport.commands import codex_files, launches, service
 from transport.host import files, instance
 from transport.host.home import Home
 from transport.storage.listings import load_listings
@@ -76,8 +76,7 @@ def _model(home: Home, config: Config, settings: Json) -> Json:
     index = ModelIndex(config, load_listings(home))
     if codex_setup.uses_gateway(settings) and index.find(str(settings.get("model"))):
         return {}
-    picked = codex_files.read_toml(codex_files.profile_file()).get("model", "")
-    target = index.find(str(picked)) or index.default()
+    target = codex_start.starting_model(launches.saved_model(home), index) or index.default()
     if target is None:
         raise UserError(NOTHING_FOUND)
     return codex_settings.model_settings(target)

@@ -1,5 +1,6 @@
 """`gateway codex`, from a first launch with no server running."""
 
+import json
 import tomllib
 
 import pytest
@@ -12,6 +13,7 @@ from tests.harness.programs import PATIENCE_SECONDS, eventually, kill_group
 from tests.harness.providers import CHAT_MODEL, CLAUDE_MODEL
 from tests.harness.terminal import ENTER, Terminal
 from tests.standins.script import Fail, Stall, Trouble
+from translate.settings.toml_lines import inline_toml
 
 EXEC = ("exec", "--json", "--skip-git-repo-check", "Hello.")
 
@@ -31,9 +33,12 @@ class User:
     def codex(self, *arguments):
         return self.gateway.run("codex", *arguments, env=self.env)
 
-    def terminal(self):
-        # Codex's shared background server would outlive the test.
-        return Terminal([*COMMAND, "codex", "--no-daemon"], self.gateway.env | self.env, self.gateway.folder)
+    def terminal(self, *arguments):
+        return Terminal([*COMMAND, "codex", *arguments], self.gateway.env | self.env, self.gateway.folder)
+
+    def pick(self, model):
+        """Save a model as /model does."""
+        (self.codex_home / "gateway.config.toml").write_text(tomlkit.dumps(self.profile() | {"model": model}))
 
     def profile(self):
         return tomllib.loads((self.codex_home / "gateway.config.toml").read_text())
@@ -127,3 +132,77 @@ def test_with_nothing_found_it_says_what_to_do(new_gateway):
     assert finished.returncode != 0
     assert "ANTHROPIC_API_KEY" in finished.stderr
     assert "Traceback" not in finished.stderr
+
+
+def test_a_new_default_model_counts_until_the_user_picks_another(user, providers, anthropic, chat):
+    anthropic.queue("From Claude.", "From Claude again.")
+    chat.queue("From Qwen.")
+    assert Run.of(user.codex(*EXEC)).answer == "From Claude."
+
+    user.gateway.configure({"defaultModel": CHAT_MODEL, "providers": providers})
+    moved = user.codex(*EXEC)
+    assert Run.of(moved).answer == "From Qwen."
+    assert f"now starts with your defaultModel, {CHAT_MODEL}" in moved.stderr
+
+    user.pick(CLAUDE_MODEL)
+    assert Run.of(user.codex(*EXEC)).answer == "From Claude again."
+
+
+def test_a_lost_model_is_replaced_only_with_consent(user, anthropic):
+    assert user.codex("debug", "models").returncode == 0
+    user.pick("gone/model")
+
+    refused = user.codex(*EXEC)
+    assert refused.returncode == 1
+    assert f"gateway codex -m {CLAUDE_MODEL}" in refused.stderr
+    with user.terminal(*EXEC) as terminal:
+        terminal.wait_for("[y/N]")
+        terminal.press(ENTER)
+        assert terminal.exit_status() == 1
+    assert not anthropic.requests
+
+    anthropic.queue("From Claude.")
+    with user.terminal(*EXEC) as terminal:
+        terminal.wait_for(f"Start with {CLAUDE_MODEL} this time?")
+        terminal.press("y" + ENTER)
+        terminal.wait_for("From Claude.")
+    assert user.profile()["model"] == "gone/model"
+
+
+def test_resume_last_finds_the_gateways_chat_on_its_own_model_and_names_fork_for_another(user, anthropic, chat):
+    last = (*EXEC[:-1], "resume", "--last", "Go on.")
+    chat.queue("One.", "Two.")
+    anthropic.queue("Elsewhere.", "Forked.")
+    assert "gateway codex fork" in user.codex(*last).stderr
+    ours = Run.of(user.codex(*EXEC, "-m", CHAT_MODEL)).thread_id
+    other = inline_toml(user.profile()["model_providers"]["gateway"])
+    theirs = Run.of(user.codex("-c", f"model_providers.other={other}", "-c", "model_provider=other", *EXEC)).thread_id
+
+    resumed = Run.of(user.codex(*last))
+
+    assert (resumed.thread_id, resumed.answer) == (ours, "Two.")
+    assert f"gateway codex exec fork {theirs}" in user.codex(*EXEC[:-1], "resume", theirs, "Go on.").stderr
+    assert Run.of(user.codex(*EXEC[:-1], "fork", theirs, "Go on.")).answer == "Forked."
+
+
+def test_after_codexs_screen_come_the_way_back_and_the_notes_that_it_covered(user, anthropic):
+    (user.codex_home / "auth.json").write_text('{"OPENAI_API_KEY": "dummy"}')
+    anthropic.queue("Hello there.", "Hello there.")  # One is for the chat's title.
+
+    with user.terminal("--enable", "memories", "Hello.") as terminal:
+        terminal.wait_for("memories are on")
+        terminal.wait_for("Hello there.")
+        terminal.paste("/quit")
+        terminal.wait_for("exit Codex")
+        terminal.press(ENTER)
+        assert terminal.exit_status() == 0
+        (rollout,) = user.codex_home.glob("sessions/**/*.jsonl")
+        terminal.wait_for(f"gateway codex resume {rollout.stem[-36:]}")
+        terminal.wait_for('"gpt-6-luna" = ')
+        terminal.wait_for("gateway add chatgpt")
+
+
+def test_codexs_doctor_sees_the_gateway(user):
+    report = user.codex("doctor", "--json")
+
+    assert "gateway" in str(json.loads(report.stdout)["checks"]["config.load"])

@@ -8,7 +8,7 @@ import subprocess
 import termios
 import threading
 
-from tests.harness.programs import eventually, kill_group
+from tests.harness.programs import PATIENCE_SECONDS, eventually, kill_group
 
 # What a terminal answers when it is asked for the cursor's place and for its own type.
 ANSWERS = {b"\x1b[6n": b"\x1b[1;1R", b"\x1b[c": b"\x1b[?62c"}
@@ -25,7 +25,8 @@ class Terminal:
         self._process = subprocess.Popen(command, env=env, cwd=cwd, start_new_session=True, **streams)
         os.close(device)
         self._drawn = b""
-        threading.Thread(target=self._read, daemon=True).start()
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
 
     def __enter__(self):
         return self
@@ -42,10 +43,22 @@ class Terminal:
         """Codex takes fast typing for a paste, and an Enter soon after it for a line break."""
         self.press(f"\x1b[200~{text}\x1b[201~")
 
+    def send_signal(self, number):
+        self._process.send_signal(number)
+
+    def exit_status(self):
+        """Wait until the program has ended, and all that it drew has been read."""
+        status = self._process.wait(PATIENCE_SECONDS)
+        self._reader.join(PATIENCE_SECONDS)
+        return status
+
+    def shows(self, text):
+        return _visible(text) in _visible(self._drawn.decode(errors="replace"))
+
     def wait_for(self, text):
         """Wait until the text has been drawn since the last key. Spaces are ignored: most are cursor moves."""
         try:
-            eventually(lambda: _visible(text) in _visible(self._drawn.decode(errors="replace")), repr(text))
+            eventually(lambda: self.shows(text), repr(text))
         except AssertionError as error:
             raise AssertionError(f"{error}, after: {_visible(self._drawn.decode(errors='replace'))[-1500:]}") from None
 

@@ -22,15 +22,6 @@ SEARCH_SWITCHES: tuple[KeyPath, ...] = (("features", "standalone_web_search"), (
 
 _MEMORY_MODELS = {"extract_model": "gpt-6-luna", "consolidation_model": "gpt-6.1-terra"}
 
-# The first refuse a profile, and the others have no use for one or for a running server.
-_TAKE_NO_PROFILE = {"app-server", "debug", "mcp-server", "exec-server", "remote-control"}
-_NEED_NO_SERVER = {"login", "logout", "completion", "update", "help", "features", "mcp", "plugin", "sandbox"}
-_NEED_THE_DAEMON = {"agents", "queue"}
-_FLAGS_WITH_VALUE = {
-    *("-c", "--config", "-m", "--model", "-p", "--profile", "-s", "--sandbox", "-a", "--ask-for-approval"),
-    *("-C", "--cd", "-i", "--image", "--add-dir", "--enable", "--disable", "--local-provider", "--remote"),
-}
-
 
 def provider_table(port: int, token_command: Sequence[str]) -> Json:
     """Return the gateway's table for Codex's `model_providers`.
@@ -76,10 +67,7 @@ def model_settings(target: Target) -> Json:
 
 
 def resume_command(provider_id: str) -> str:
-    """Return the command that resumes a chat of the given provider.
-
-    Codex lists only the chats of the provider in force.
-    """
+    """Return the command that resumes a chat of the given provider."""
     return shlex.join(["codex", "resume", "-c", f"model_provider={provider_id}"])
 
 
@@ -109,67 +97,23 @@ def obstacles(settings: Json, environ: Mapping[str, str]) -> Iterator[tuple[str,
 
 def side_models(settings: Json) -> list[str]:
     """Return the models that Codex asks for by itself, whatever the chat's model is."""
-    memories, features = (settings.get(key) for key in ("memories", "features"))
-    names = [settings.get("review_model")]
-    if isinstance(features, dict) and features.get("memories"):
-        chosen = memories if isinstance(memories, dict) else {}
-        names += [chosen.get(key, default) for key, default in _MEMORY_MODELS.items()]
-    return [name for name in names if isinstance(name, str)]
+    review = settings.get("review_model")
+    return ([review] if isinstance(review, str) else []) + memory_models(settings)
 
 
-def needs_server(arguments: Sequence[str]) -> bool:
-    asks_about_codex = {"-h", "--help", "-V", "--version"}.intersection(_before_separator(arguments))
-    return not asks_about_codex and _subcommand(arguments) not in _NEED_NO_SERVER
+def memory_models(*layers: Json) -> list[str]:
+    if not setting(("features", "memories"), *layers):
+        return []
+    return [str(setting(("memories", key), *layers) or default) for key, default in _MEMORY_MODELS.items()]
 
 
-def takes_our_profile(arguments: Sequence[str]) -> bool:
-    """Whether the gateway's Codex profile can be added to these arguments. A second profile would replace ours."""
-    has_own = any(word.startswith(("-p", "--profile")) for word in _before_separator(arguments))
-    return not has_own and _subcommand(arguments) not in _TAKE_NO_PROFILE
-
-
-def profile_arguments(arguments: Sequence[str]) -> list[str]:
-    """Return the arguments that select the gateway's Codex profile.
-
-    A profile rules out Codex's shared background server, and Codex warns of that unless it is told so.
-    """
-    flags = {word.partition("=")[0] for word in _before_separator(arguments)}
-    has_chosen = flags & {"--no-daemon", "--remote", "--cloud"} or _subcommand(arguments) in _NEED_THE_DAEMON
-    return ["-p", PROFILE, *([] if has_chosen else ["--no-daemon"])]
-
-
-def chosen_model(arguments: Sequence[str]) -> str | None:
-    return _value_of(arguments, "-m", "--model")
-
-
-def _value_of(arguments: Sequence[str], short: str, long: str) -> str | None:
-    words = _before_separator(arguments)
-    for word, following in zip(words, [*words[1:], None], strict=False):
-        if word in (short, long):
-            return following
-        if word.startswith(f"{long}="):
-            return word.removeprefix(f"{long}=")
-    return None
-
-
-def chosen_profile(arguments: Sequence[str]) -> str | None:
-    return _value_of(arguments, "-p", "--profile")
+def in_place_of_profile(provider: Json, profile: Json, layers: Sequence[Json]) -> Json:
+    """Return what the gateway's profile says, by dotted key, for a Codex that cannot be given that profile."""
+    table = with_users_choice(provider, profile, *layers)
+    kept = {key: profile[key] for key in ("model", "model_reasoning_effort") if key in profile}
+    switches = {".".join(path): setting(path, profile) is not False for path in search_switches(*layers)}
+    return {"model_provider": PROVIDER_ID, f"model_providers.{PROVIDER_ID}": table} | kept | switches
 
 
 def as_overrides(settings: Json) -> list[str]:
     return [word for key, value in settings.items() for word in ("-c", f"{key}={inline_toml(value)}")]
-
-
-def _before_separator(arguments: Sequence[str]) -> list[str]:
-    words = list(arguments)
-    return words[: words.index("--")] if "--" in words else words
-
-
-def _subcommand(arguments: Sequence[str]) -> str | None:
-    words = iter(_before_separator(arguments))
-    for word in words:
-        if word in _FLAGS_WITH_VALUE:
-            next(words, None)
-        elif not word.startswith("-"):
-            return word
-    return None

@@ -69,12 +69,15 @@ def set_up(text: str | None, provider: Json, model: Json, earlier: Receipt | Non
 def profile(text: str, provider: Json, model: Json, own: Json) -> str:
     """Return the text of the Codex profile that `gateway codex` uses.
 
-    Codex's /model saves to it, so a model that is there stays, with its effort. A profile overrides `own`, the
-    user's config.toml, so a switch that they turn off there leaves the profile.
+    Codex's /model saves to it. A `model` that is given replaces the saved one, with its effort. A profile overrides
+    `own`, the user's config.toml, so a switch that they turn off there leaves the profile.
     """
     file = TomlLines(text)
-    missing = {} if "model" in file.values else {key: model[key] for key in model if key not in file.values}
-    file.put((), missing | {"model_provider": PROVIDER_ID})
+    if "model" not in file.values:  # An effort without a model was written by hand.
+        model = {key: model[key] for key in model if key not in file.values}
+    elif model and "model_reasoning_effort" not in model:
+        file.remove(("model_reasoning_effort",))
+    file.put((), model | {"model_provider": PROVIDER_ID})
     for path in SEARCH_SWITCHES:
         if value_at(own, path) is False and value_at(file.values, path) is True:
             file.remove(path)

@@ -59,6 +59,11 @@ def is_set_up() -> bool:
     return codex_setup.uses_gateway(users_settings())
 
 
+def has_login() -> bool:
+    """Whether Codex has a login of its own, in its file or in the system's keyring. The login is never opened."""
+    return (codex_home() / "auth.json").exists() or "cli_auth_credentials_store" in users_settings()
+
+
 def profile_file(name: str = codex_settings.PROFILE) -> Path:
     return codex_home() / f"{name}.config.toml"
 

@@ -60,6 +60,10 @@ class Home:
         return self.state_folder / "codex-setup.json"
 
     @property
+    def launches_file(self) -> Path:
+        return self.state_folder / "codex-launch.json"
+
+    @property
     def logins(self) -> Path:
         return self.state_folder / "logins"
 

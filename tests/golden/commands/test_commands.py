@@ -1,7 +1,5 @@
 """What the commands decide, apart from the files and processes that they act on."""
 
-import shlex
-
 from tests.golden.cases import golden
 from tests.golden.inputs import index_of
 from translate.commands import adding, codex_settings, codex_setup, service
@@ -37,20 +35,9 @@ def test_setup(case):
 def test_profile(case):
     model = codex_settings.model_settings(index_of(case).default())
     overrides = codex_settings.as_overrides(model | {"model_providers.gateway": PROVIDER})
+    model = {} if case.owns("keep-model") else model
     profile = codex_setup.profile(case.text("profile.toml"), PROVIDER, model, parse_toml(case.text("config.toml")))
     return {"profile.toml": profile} | ({"overrides.txt": "\n".join(overrides)} if case.owns("gateway.toml") else {})
-
-
-@golden("commands/codex")
-def test_codex_arguments(case):
-    def verdict(line):
-        words = shlex.split(line)[2:]
-        takes_profile = codex_settings.takes_our_profile(words)
-        settings = shlex.join(codex_settings.profile_arguments(words)) if takes_profile else "overrides"
-        model = codex_settings.chosen_model(words)
-        return f"{line:52}{settings if codex_settings.needs_server(words) else 'no server':24}{model or ''}".rstrip()
-
-    return {"launches.txt": "\n".join(map(verdict, case.text("commands.txt").splitlines()))}
 
 
 @golden("commands/service")

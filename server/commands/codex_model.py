@@ -1,0 +1,146 @@
+"""Gets the server going for `gateway codex`, and settles the model that Codex starts with."""
+
+import contextlib
+import sys
+import time
+from collections.abc import Sequence
+from typing import NoReturn
+
+from server.commands.advice import NOTHING_FOUND
+from translate.commands import codex_start
+from translate.core.config import Config
+from translate.core.failures import UserError, unreachable
+from translate.core.turn import Target
+from translate.profiles.local_servers import is_run_by_user
+from translate.records.status import ProviderStatus
+from translate.settings.presets import CLI_PRESETS
+from translate.stages.route.index import ModelIndex
+from transport.host import instance
+from transport.host.home import Home
+from transport.storage.listings import load_listings
+
+
+def warn(text: str) -> None:
+    from server.commands import terminal  # It is slow to import, and most launches from a script print nothing.
+
+    terminal.warn(f"gateway: {text}")
+
+
+def _progress() -> contextlib.AbstractContextManager[None]:
+    if not sys.stderr.isatty():
+        return contextlib.nullcontext()
+    from server.commands import terminal
+
+    return terminal.progress("Starting the gateway and finding models")
+
+
+class ModelSearch:
+    """Finds a model that can answer now. `index` is what is known so far."""
+
+    def __init__(self, home: Home, config: Config) -> None:
+        self._home, self._config = home, config
+        self._stopped: set[str] = set()
+        with _progress():
+            self._was_running = ensure_server(home, config)
+        self._reload()
+
+    def default(self) -> Target:
+        """Return the model for a user who has chosen none. A stopped local server gives way to the next default."""
+        self._wait_for(None)
+        target = self.index.default() or _give_up([])
+        while not self._answers(target):
+            other = self.index.default()
+            if other is None or other.provider_id in self._stopped:
+                raise codex_start.choose_another(codex_start.why_lost(target.slug, target.provider_id), None)
+            target = other
+        return self.index.find(target.slug) or target
+
+    def asked(self, name: str) -> Target | None:
+        """Return the model of `-m`. A name that nobody serves goes on to the server, which suggests a better one."""
+        target = self._wait_for(name)
+        if target and not self._answers(target):
+            raise codex_start.choose_another(codex_start.why_lost(name, target.provider_id), None)
+        return self.index.find(name)
+
+    def chosen(self, name: str, *, may_ask: bool) -> Target:
+        """Return a model that was chosen earlier. If it is lost, another provider's takes the user's consent."""
+        target = self._wait_for(name)
+        if target and self._answers(target) and (target.slug in self.index.listed or not is_run_by_user(target)):
+            return self.index.find(name) or target
+        self._wait_for(None)
+        stopped = target.provider_id if target and target.provider_id in self._stopped else None
+        reason = codex_start.why_lost(name, stopped)
+        stand_in = next(filter(self._answers, codex_start.stand_ins(self.index, target, self._stopped)), None)
+        if not (stand_in and may_ask and sys.stdin.isatty() and sys.stderr.isatty()):
+            raise codex_start.choose_another(reason, stand_in)
+        warn(reason)
+        warn(f"Start with {stand_in.slug} this time? Pick it in /model to keep it. [y/N]")
+        if input().strip().lower() not in ("y", "yes"):
+            raise codex_start.choose_another("Codex was not started, as its model is missing.", None)
+        return stand_in
+
+    def _reload(self) -> None:
+        self.index = ModelIndex(self._config, load_listings(self._home))
+
+    def _answers(self, target: Target) -> bool:
+        """Whether a model's server runs, if it is a local one. A stored listing does not show that."""
+        if is_run_by_user(target) and target.provider_id not in self._stopped:
+            problems = [entry.problem for entry in self._try_again([target.provider_id])]
+            if unreachable(target.provider_id).message in problems:
+                self._stopped.add(target.provider_id)
+        return target.provider_id not in self._stopped
+
+    def _try_again(self, provider_ids: Sequence[str]) -> list[ProviderStatus]:
+        from transport.commands.adding import try_again
+
+        failed = try_again(self._home, provider_ids)
+        self._reload()
+        return failed
+
+    def _wait_for(self, name: str | None) -> Target | None:
+        """Return a model as soon as its provider has a listing, or whatever has that name once discovery has ended."""
+        home, port = self._home, self._config.port
+        with _progress():
+            while not ((target := self.index.find(name or "")) and target.provider_id in self.index.discovered):
+                status = instance.server_status(home, port) or instance.start_server(home, port)
+                self._reload()
+                if not status.discovering:
+                    return self._after_discovery(name or "", status.providers)
+                time.sleep(instance.POLL_SECONDS)
+        return target
+
+    def _after_discovery(self, name: str, providers: Sequence[ProviderStatus]) -> Target | None:
+        failed = [entry for entry in providers if entry.problem and entry.id in self._config.providers]
+        if self._was_running and failed:  # The user may have signed in, or started a server, since it last looked.
+            failed, self._was_running = self._try_again([entry.id for entry in failed]), False
+        if not (self.index.find(name) or self.index.default() or self._stopped):
+            _give_up(failed)
+        return self.index.find(name)
+
+
+def ensure_server(home: Home, config: Config) -> bool:
+    """Start the server if need be, and return whether it was already running.
+
+    An unused on-demand server is replaced if it is of another version or lacks this shell's keys.
+    """
+    status = instance.server_status(home, config.port)
+    if status and status.on_demand and status.environment != instance.environment_digest(config):
+        if instance.has_clients(home):
+            warn("The running server was started with other API keys, and keeps using those.")
+        else:
+            instance.stop_server(status)
+            status = None
+    if status is None:
+        instance.start_server(home, config.port)
+    return status is not None
+
+
+def _give_up(failed: Sequence[ProviderStatus]) -> NoReturn:
+    """Raise the error for having no model, with each provider's reason.
+
+    A local server that was only looked for on its usual port is left out, but an installed CLI is not.
+    """
+    reasons = [f"  {entry.id}: {entry.problem}" for entry in failed if not entry.guessed or entry.id in CLI_PRESETS]
+    if not reasons:
+        raise UserError(NOTHING_FOUND)
+    raise UserError("\n".join(["No provider has listed a model.", *reasons, "For other providers: gateway add"]))
