@@ -43,7 +43,10 @@ class Codex:
             "experimental_bearer_token": gateway.token,
             **(provider or {}),
         }
-        mcp_servers = {"words": {"url": f"{mcp_server.origin()}/mcp", "required": True}}
+        # These tools are declared up front, so that a script can call them without a search.
+        mcp_servers = {
+            "words": {"url": f"{mcp_server.origin()}/mcp", "required": True, "omit_tools_from": ["deferred"]}
+        }
         config = {"model_provider": "gw", "model_providers": {"gw": table}, "mcp_servers": mcp_servers}
         (self.home / "config.toml").write_text(tomlkit.dumps(UNATTENDED | config | (settings or {})))
 

@@ -79,6 +79,14 @@ def shell(command):
     return Call("exec_command", {"cmd": command})
 
 
+def search_tools(query, **options):
+    return Call("tool_search", {"query": query, **options})
+
+
+def call_found(name, arguments):
+    return Call("call_tool", {"name": name, "arguments": arguments})
+
+
 def _patch(hunk):
     return Call("apply_patch", f"*** Begin Patch\n*** Update File: greet.py\n@@\n{hunk}*** End Patch\n")
 

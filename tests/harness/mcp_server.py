@@ -13,14 +13,30 @@ LONG_TOOL = "reverse_a_word_under_a_name_that_is_longer_than_upstreams_allow"
 SCHEMA = {"type": "object", "properties": {"word": {"type": "string"}}, "required": ["word"]}
 
 
-def answer(method, params):
+CROWDED_PATH = "/crowded"  # The server at this path has a hundred tools.
+
+
+def crowd():
+    """Return 99 tools of about the size that real servers have."""
+    fields = ("owner", "project", "title", "state", "cursor")
+    properties = {
+        name: {"type": "string", "description": f"The {name} by which to filter the records."} for name in fields
+    }
+    description = "List the records of one register, newest first. "
+    description += "Returns their titles, their owners and a cursor for the next page. "
+    schema = {"type": "object", "properties": properties, "required": ["owner"]}
+    return [{"name": f"list_register_{n}", "description": description * 2, "inputSchema": schema} for n in range(99)]
+
+
+def answer(method, params, path):
     match method:
         case "initialize":
             about = {"name": "words", "version": "1"}
             return {"protocolVersion": params["protocolVersion"], "capabilities": {"tools": {}}, "serverInfo": about}
         case "tools/list":
             traits = {"description": "Reverse a word.", "inputSchema": SCHEMA, "annotations": {"readOnlyHint": True}}
-            return {"tools": [{"name": name, **traits} for name in (TOOL, LONG_TOOL)]}
+            others = crowd() if path == CROWDED_PATH else [{"name": LONG_TOOL, **traits}]
+            return {"tools": [{"name": TOOL, **traits}, *others]}
         case "tools/call":
             return {"content": [{"type": "text", "text": params["arguments"]["word"][::-1]}]}
     return {}
@@ -46,7 +62,7 @@ class _Handler(BaseHTTPRequestHandler):
         if "id" not in request:
             self._send(202)
             return
-        result = answer(request["method"], request.get("params"))
+        result = answer(request["method"], request.get("params"), self.path)
         self._send(200, json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}).encode())
 
     def _send(self, status, body=b""):

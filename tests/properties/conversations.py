@@ -63,7 +63,11 @@ _callables = st.one_of(
     record({"format": _GRAMMAR, "description": texts}, type="custom", name=names),
 )
 _groups = record({"description": texts}, type="namespace", name=namespaces, tools=st.lists(_callables, max_size=2))
-tools = st.lists(_callables | _groups | st.sampled_from([{"type": "web_search"}, {"type": "tool_search"}]), max_size=4)
+_CLIENT_SEARCH = {"type": "tool_search", "execution": "client"}
+tools = st.lists(
+    _callables | _groups | st.sampled_from([{"type": "web_search"}, {"type": "tool_search"}, _CLIENT_SEARCH]),
+    max_size=4,
+)
 
 _PICTURES = [png(), b"\xff\xd8\xff\xe0", b"GIF89a\1\0\1\0", b"RIFF\0\0\0\0WEBP"]
 images = st.builds(

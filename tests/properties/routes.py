@@ -9,6 +9,7 @@ from tests.harness import trip
 from tests.properties.cli_upstreams import Claude, Copilot
 from tests.properties.http_upstreams import Anthropic, Chat, Responses
 from tests.standins import anthropic, chat, responses
+from translate.core.config import Config
 from translate.settings.config_file import parse_config
 from translate.stages.route.index import ModelIndex
 
@@ -107,6 +108,8 @@ class _OneTarget:
     """An index that leads every name to one variant, since a damaged request can have any model."""
 
     variant: Variant
+
+    config = Config()
 
     def resolve(self, name):
         return _index.resolve(self.variant.slug)

@@ -37,7 +37,7 @@ class Reply:
 
     def __init__(self, writer: Writer, clock: Callable[[], float]) -> None:
         self.writer = writer
-        self.delivered: list[Message | Call] = []  # What the caller has been given whole.
+        self.delivered: list[Message | Call] = []  # What the caller has been given whole, as it will be replayed.
         self.finished: Finished | None = None
         self.failure: Failure | None = None
         self.ended = False
@@ -114,7 +114,7 @@ class Reply:
                 self._write(event)
             elif call := next(calls):
                 self._close_item()
-                self.delivered.append(call)
+                self.delivered.append(self._checker.as_replayed(call))
                 self.writer.call(call, event.fields if call.custom == event.custom else {})
 
     def _write(self, event: Event) -> None:

@@ -60,6 +60,7 @@ class Call(Struct, frozen=True, gc=False):
     namespace: str | None = None
     custom: bool = False
     source: int = MADE_UP
+    is_search: bool = False  # It asks the caller to search its deferred tools.
 
 
 @final
@@ -106,6 +107,15 @@ class Tool(Struct, frozen=True):
         return self.namespace, self.name
 
 
+class ToolSearch(Struct, frozen=True):
+    """A search that the caller runs over the tools that it has not declared up front."""
+
+    tool: Tool
+    found: dict[ToolKey, Tool]  # These can be called, although they are not among the conversation's `tools`.
+    dispatcher: Tool | None = None  # Found tools are called through it, unless the upstream can declare them in place.
+    is_native: bool = False  # The upstream takes the search and its items as the caller wrote them.
+
+
 class ToolChoice(Struct, frozen=True):
     """Whether the model may, must or must not call a tool."""
 
@@ -148,6 +158,11 @@ class Conversation(Struct, frozen=True):
     tools: dict[ToolKey, Tool] = {}
     instructions: str = ""
     options: Options = Options()
+    search: ToolSearch | None = None  # Its own tool and its dispatcher are also in `tools`.
+
+    @property
+    def callable_tools(self) -> dict[ToolKey, Tool]:
+        return self.search.found | self.tools if self.search else self.tools
 
 
 def text_of(parts: tuple[Part, ...]) -> str:

@@ -45,7 +45,7 @@ class Toolbox:
     """Converts the caller's tools and past calls to plain functions, and the model's calls back."""
 
     def __init__(self, tools: Iterable[Tool], prefix: str = "") -> None:
-        self._prefix = prefix  # It starts every name that the model sees, and counts towards the limit on its length.
+        self.prefix = prefix  # It starts every name that the model sees, and counts towards the limit on its length.
         self._by_name: dict[str, Function] = {}
         self._by_key: dict[ToolKey, Function] = {}
         introduced: set[str | None] = set()
@@ -66,14 +66,14 @@ class Toolbox:
         if function := self._by_key.get(key):
             return function.name
         namespace, name = key
-        flat = self._prefix + (f"{namespace}__{name}" if namespace else name)
+        flat = self.prefix + (f"{namespace}__{name}" if namespace else name)
         if len(flat) <= NAME_LIMIT and _is_legal_name(flat) and flat not in self._by_name:
             return flat
         # The tool's own name says more than its namespace, so that is shortened first.
-        room = NAME_LIMIT - len(self._prefix) - 9
+        room = NAME_LIMIT - len(self.prefix) - 9
         group = (namespace or "")[: max(0, room - len(name) - 2)]
         stem = re.sub(r"[^a-zA-Z0-9_-]", "_", f"{group}__{name}" if group else name)[:room]
-        return f"{self._prefix}{stem}_{jsontext.digest(key, 8)}"
+        return f"{self.prefix}{stem}_{jsontext.digest(key, 8)}"
 
     def flatten(self, call: Call) -> tuple[str, str]:
         """Return a past call's name, and its input as the text of a JSON object, however broken that call was."""
@@ -115,11 +115,21 @@ def valid_arguments(text: str) -> str:
     return object_text(text) or jsontext.dumps({"unparsed_arguments": text})
 
 
+def description_of(tool: Tool) -> str:
+    """Return the description that a tool has as a plain function."""
+    return _describe_custom(tool) if tool.custom else tool.description
+
+
+def schema_of(tool: Tool) -> Json:
+    """Return the parameters that a tool has as a plain function."""
+    return _RAW_TEXT_SCHEMA if tool.custom else schemas.object_schema(tool.parameters)
+
+
 def _as_function(tool: Tool, name: str, *, introduces_namespace: bool) -> Function:
-    description = _describe_custom(tool) if tool.custom else tool.description
+    description = description_of(tool)
     if introduces_namespace and tool.namespace_description:
         description = f"{description}\n\nAbout the {tool.namespace} tools: {tool.namespace_description}".lstrip()
-    schema = _RAW_TEXT_SCHEMA if tool.custom else schemas.object_schema(tool.parameters)
+    schema = schema_of(tool)
     aliases = schemas.property_aliases(schema)
     return Function(name, description, schemas.with_aliases(schema, aliases) if aliases else schema, tool, aliases)
 

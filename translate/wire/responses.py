@@ -41,6 +41,7 @@ class Item(Struct, gc=False):
     output: Content = None
     tools: list[Json] | None = None
     author: Any = None
+    execution: Any = None
 
 
 class MisshapenItem(Item, gc=False):

@@ -11,8 +11,9 @@ from translate.core.jsontext import Json
 from translate.wire import responses as wire
 
 WEB_SEARCH_TYPES = ("web_search", "web_search_preview")
-# Codex declares these by default, so refusing them would fail every request.
-_LEFT_OUT = (*WEB_SEARCH_TYPES, "tool_search")
+TOOL_SEARCH = "tool_search"
+# Codex declares these by default. They are no ordinary tools, and each is served apart or not at all.
+_LEFT_OUT = (*WEB_SEARCH_TYPES, TOOL_SEARCH)
 
 
 def namespace_of(name: str | None) -> str | None:

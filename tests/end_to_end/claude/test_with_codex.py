@@ -7,9 +7,9 @@ from itertools import pairwise
 import pytest
 
 from tests.end_to_end.claude.site import SECRET
-from tests.harness.coding_task import CodingTask, run_coding_task, shell
+from tests.harness.coding_task import CodingTask, call_found, run_coding_task, search_tools, shell
 from tests.standins.claude_plan import OPUS, Window, blocks, limit_headers, limit_reached, process_of, texts
-from tests.standins.script import Call, Fail, Reply, Stall, Think, Trouble
+from tests.standins.script import Fail, Reply, Stall, Think, Trouble
 
 LIVE = f"live/{OPUS}"
 TITLE_SCHEMA = {
@@ -112,10 +112,11 @@ def test_a_subagent_runs_beside_its_parent(site, plan, codex):
 
     def wait_for_child(request):
         agent = json.loads(texts(request)[-1])["agent_id"]
-        return Reply(Call("wait_agent", {"targets": [agent]}, namespace="multi_agent_v1"))
+        return Reply(call_found("multi_agent_v1.wait_agent", {"targets": [agent]}))
 
-    spawn = Reply(Call("spawn_agent", {"message": "Count the files."}, namespace="multi_agent_v1"))
-    parent_script = iter([lambda _: spawn, wait_for_child, lambda _: "The child has counted."])
+    search = Reply(search_tools("spawn and wait for an agent"))
+    spawn = Reply(call_found("multi_agent_v1.spawn_agent", {"message": "Count the files."}))
+    parent_script = iter([lambda _: search, lambda _: spawn, wait_for_child, lambda _: "The child has counted."])
 
     def answer(request):
         is_parent = process_of(request) == process_of(plan.requests[0])
@@ -130,7 +131,7 @@ def test_a_subagent_runs_beside_its_parent(site, plan, codex):
         child_at_work.release()
         assert thread.finish().answer == "The child has counted."
 
-    assert sorted(site.processes_seen()) == [1, 1, 1, 2]
+    assert sorted(site.processes_seen()) == [1, 1, 1, 1, 2]
     assert "Seven files." in plan.requests[-1].text
 
 

@@ -4,6 +4,8 @@ Codex replays a refused item for ever. So an item is refused only in the newest 
 still act on the message. Once a user message follows it, a fixed note stands in its place.
 """
 
+from translate.callers.dispatch import search_input
+from translate.callers.responses.tool_search import result_text
 from translate.core import failures, jsontext
 from translate.core.conversation import (
     MADE_UP,
@@ -15,13 +17,14 @@ from translate.core.conversation import (
     Reasoning,
     Result,
     Role,
+    ToolSearch,
     WebSearch,
     text_of,
 )
 from translate.core.failures import Code, Failure, quoted
 from translate.stages.validate.request import read_image
 from translate.wire import responses as wire
-from translate.wire.responses_tools import namespace_of
+from translate.wire.responses_tools import TOOL_SEARCH, namespace_of
 
 _ROLES: dict[str | None, Role] = {
     "user": "user",
@@ -36,19 +39,24 @@ _CIPHERTEXT_PREFIX = "gAAAAA"
 class ItemReader:
     """Converts a request's input items to the items of a conversation."""
 
-    def __init__(self, *, text_only: str | None, keeps_searches: bool, keeps_declarations: bool) -> None:
+    def __init__(
+        self, *, text_only: str | None, keeps_searches: bool, keeps_declarations: bool, search: ToolSearch | None
+    ) -> None:
         self._text_only = text_only  # The message with which images are refused, if they are.
         self._keeps_searches = keeps_searches
         self._keeps_declarations = keeps_declarations
+        self._search = search
         self._newest_start = 0
         self._index = 0
         self._source = 0
 
     def read(self, wire_items: list[wire.Item]) -> list[Item]:
         self._newest_start = wire.newest_input_start(wire_items)
-        items = []
+        items: list[Item] = []
         for index, wire_item in enumerate(wire_items):
             self._index = self._source = index
+            if wire_item.type == "tool_search_output" and _ran_in_caller(wire_item):
+                items.append(Result(wire_item.call_id or "", (result_text(wire_item, self._search),), index))
             if (item := self._item(wire_item)) is not None:
                 items.append(item)
         return items
@@ -78,6 +86,9 @@ class ItemReader:
                     "An `item_reference` cannot be followed, because nothing is stored. Set `store: false`, so that "
                     "the client sends whole items. In the Vercel AI SDK that is `providerOptions.openai.store`."
                 )
+            case "tool_search_call" if _ran_in_caller(item):
+                name = self._search.tool.name if self._search else TOOL_SEARCH
+                return Call(item.call_id or "", name, search_input(item.arguments), source=self._source, is_search=True)
             case "tool_search_call" | "configuration_update":
                 return None
             case _ if isinstance(item, wire.MisshapenItem):
@@ -162,6 +173,11 @@ class ItemReader:
     def _note(self, what: str) -> str:
         self._source = MADE_UP
         return f"[Left out: {what}.]"
+
+
+def _ran_in_caller(search_item: wire.Item) -> bool:
+    """A search that OpenAI ran on its own side is no call and no result."""
+    return bool(search_item.call_id) and search_item.execution != "server"
 
 
 def _readable(content: wire.Content) -> str:

@@ -1,10 +1,12 @@
 """From a decoded request to the conversation that all routes share."""
 
+from translate.callers.dispatch import as_model_sees
 from translate.callers.responses.items import ItemReader
 from translate.callers.responses.prompt_copies import without_prompt_copies
+from translate.callers.responses.small_windows import fitted_to_window
 from translate.callers.responses.tools import read_tool_choice, read_tools
 from translate.core import failures
-from translate.core.conversation import Conversation, Options, OutputFormat
+from translate.core.conversation import Call, Conversation, Options, OutputFormat
 from translate.core.failures import quoted
 from translate.core.turn import Target, header_safe
 from translate.profiles.routes import spec_of
@@ -19,13 +21,19 @@ def read_conversation(request: wire.Request, target: Target) -> Conversation:
         if getattr(request, field):
             raise failures.invalid(f"`{field}` is not supported: nothing is stored. Send the whole history in `input`.")
     wire_items = [wire.Item(role="user", content=request.input)] if isinstance(request.input, str) else request.input
-    spec = spec_of(target.provider)
+    spec, options = spec_of(target.provider), _options(request)
+    tools, search = read_tools(request.tools or [], wire_items or [], options.tool_choice, target)
     reader = ItemReader(
-        text_only=image_refusal(target), keeps_searches=spec.web_search, keeps_declarations=spec.declares_tools_in_place
+        text_only=image_refusal(target),
+        keeps_searches=spec.web_search,
+        keeps_declarations=spec.declares_tools_in_place,
+        search=search,
     )
     items = without_prompt_copies(reader.read(wire_items or []), request.instructions or "")
-    tools = read_tools(request.tools or [], wire_items or [])
-    return Conversation(items, tools, request.instructions or "", _options(request))
+    conversation = Conversation(items, fitted_to_window(tools, target), request.instructions or "", options, search)
+    if search and search.dispatcher:
+        items[:] = [as_model_sees(item, conversation) if type(item) is Call else item for item in items]
+    return conversation
 
 
 def _options(request: wire.Request) -> Options:

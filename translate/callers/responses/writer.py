@@ -8,7 +8,7 @@ from translate.callers.responses.bodies import stream_error, usage_object
 from translate.core.conversation import Call
 from translate.core.events import Finished, Usage
 from translate.core.failures import Failure
-from translate.core.jsontext import Json, encode
+from translate.core.jsontext import Json, encode, parse_object
 
 _CALL_SHAPES = {  # By whether the tool is custom: item type, id prefix, text field, event stem.
     False: ("function_call", "fc", "arguments", "response.function_call_arguments"),
@@ -87,6 +87,9 @@ class ResponsesWriter:
         self._close({"summary": self._summary} | ({"encrypted_content": sealed} if sealed else {}))
 
     def call(self, call: Call, fields: Json) -> None:
+        if call.is_search:
+            self._search_call(call, fields)
+            return
         kind, prefix, field, stem = _CALL_SHAPES[call.custom]
         item = fields | {"type": kind, "status": "in_progress", "call_id": call.call_id, "name": call.name, field: ""}
         self._open(prefix, item | ({"namespace": call.namespace} if call.namespace else {}))
@@ -105,6 +108,14 @@ class ResponsesWriter:
     def fail(self, failure: Failure) -> None:
         """End the response as failed. An open item is left unclosed, so that Codex keeps no half of it."""
         self._end("failed", error=stream_error(failure))
+
+    def _search_call(self, call: Call, fields: Json) -> None:
+        """Write a call of the tool search. Codex runs it only as an item of this type, with an object as arguments."""
+        item = {"type": "tool_search_call", "status": "in_progress", "call_id": call.call_id, "execution": "client"}
+        if isinstance(item_id := fields.get("id"), str):  # The upstream's own id comes back inside this one.
+            item["id"] = f"tsc_{item_id.removeprefix('tsc_')}"
+        self._open("tsc", item | {"arguments": {}})
+        self._close({"status": "completed", "arguments": parse_object(call.input)})
 
     def _end(self, status: str, **fields: object) -> None:
         self.response = self.response | {"status": status, "output": self._output} | fields

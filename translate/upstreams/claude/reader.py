@@ -60,6 +60,12 @@ class ClaudeReader:
         """Whether the CLI stays idle if the request fails. After a bad call it would have the model try again."""
         return self.is_idle and not self.has_calls
 
+    @property
+    def _waits_for_results(self) -> bool:
+        """Whether every call is to a declared tool. The CLI answers any other by itself, and infers again."""
+        calls = [block for block in self._message.blocks if isinstance(block, wire.ToolUse)]
+        return all(self._request.toolbox.function_named(call.name) for call in calls)
+
     def read(self, line: Line) -> Sequence[Event]:
         match line:
             case Stream(event):
@@ -112,7 +118,7 @@ class ClaudeReader:
         if failure := message.stop_failure():
             raise failure
         has_text = any(map(_is_visible_text, message.blocks))
-        self.is_idle = self.has_calls or has_text
+        self.is_idle = self._waits_for_results if self.has_calls else has_text
         awaits_result = self._request.live_thread or self._request.options.tier == PRIORITY
         return () if has_text and awaits_result and not self.has_calls else self._finish(message.last_calls())
 

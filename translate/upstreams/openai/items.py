@@ -32,7 +32,13 @@ from translate.wire.responses_tools import flatten
 
 RawItem = dict[str, Raw]
 
-_ID_PREFIXES = {"message": "msg", "function_call": "fc", "custom_tool_call": "ctc", "web_search_call": "ws"}
+_ID_PREFIXES = {
+    "message": "msg",
+    "tool_search_call": "tsc",
+    "function_call": "fc",
+    "custom_tool_call": "ctc",
+    "web_search_call": "ws",
+}
 _BOOKKEEPING = ("id", "status", "internal_chat_message_metadata_passthrough", "encrypted_function_args")
 _NOT_FORWARDED = {*wire.Item.__struct_fields__, *_BOOKKEEPING}
 
@@ -102,8 +108,10 @@ class InputRenderer:
         item |= {key: value for key, value in raw.items() if key not in _NOT_FORWARDED}
         jsontext.check_encoding(item.values())
         pattern = rf'"{_ID_PREFIXES.get(item["type"])}_[\w-]{{1,60}}"'.encode()
-        if self._keeps_ids and "id" in raw and re.fullmatch(pattern, bytes(raw["id"])):
-            item["id"] = raw["id"]
+        # A search that the upstream made as a function call has that call's id inside its own.
+        item_id = bytes(raw.get("id", b"")).replace(b'"tsc_fc_', b'"fc_')
+        if self._keeps_ids and re.fullmatch(pattern, item_id):
+            item["id"] = Raw(item_id)
         self._rendered.append(item)
 
     def _render(self, item: Message | Call | Result | WebSearch | Declaration) -> Json | None:
@@ -114,15 +122,21 @@ class InputRenderer:
                 call = self._naming.call(item)
                 self._call_types[item.call_id] = call["type"]
                 return call
+            case Result() if self._call_types[item.call_id] == "tool_search_call":
+                found = {"execution": "client", "status": "completed", "tools": self._tools_in(item, deferred=True)}
+                return {"type": "tool_search_output", "call_id": item.call_id, **found}
             case Result():
                 output = _input_parts(item.parts) if images_of(item.parts) else text_of(item.parts)
                 return {"type": f"{self._call_types[item.call_id]}_output", "call_id": item.call_id, "output": output}
             case WebSearch():
                 return {"type": "web_search_call", "status": "completed"}
             case Declaration():
-                declared = jsontext.decode(_tools, bytes(self._raw(item).get("tools", b"[]"))) or []
-                tools = self._naming.declare(flatten(declared, strict=False))
+                tools = self._tools_in(item, deferred=False)
                 return {"type": "additional_tools", "role": "developer", "tools": tools} if tools else None
+
+    def _tools_in(self, item: Item, *, deferred: bool) -> list[Json]:
+        declared = jsontext.decode(_tools, bytes(self._raw(item).get("tools", b"[]"))) or []
+        return self._naming.declare(flatten(declared, strict=False), deferred=deferred)
 
     def _message(self, message: Message) -> Json:
         if message.role == "assistant":

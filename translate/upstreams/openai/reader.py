@@ -168,6 +168,12 @@ class ResponsesReader:
         self._items_done += 1
         if raw.get("type") == "web_search_call":
             return [HostedItem(raw)]
+        if raw.get("type") == "tool_search_call" and (search := self._naming.search):
+            raw = raw | {
+                "type": "function_call",
+                "name": search.tool.name,
+                "arguments": jsontext.dumps(raw.get("arguments")),
+            }
         if raw.get("type") not in ("message", "reasoning", "function_call", "custom_tool_call"):
             return []
         item = msgspec.convert(raw, _Item)

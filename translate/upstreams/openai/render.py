@@ -55,7 +55,7 @@ def render(turn: Turn, provider: ResponsesApi | CodexSubscription, access: Acces
 def _render(turn: Turn, provider: ResponsesApi | CodexSubscription, access: Access) -> Exchange:
     conversation, is_plan = turn.conversation, isinstance(provider, CodexSubscription)
     toolbox = Toolbox(conversation.tools.values()) if plain.is_plain(turn.target) else None
-    naming = Naming(conversation.tools, toolbox, wraps=is_plan)
+    naming = Naming(conversation.callable_tools, toolbox, wraps=is_plan, search=conversation.search)
     seal = Seal(provider.route, provider.base_url, access.account)
     given = jsontext.decode(_fields, turn.body)
     raw_items = _items.decode(given.get("input", b"null"))
@@ -113,7 +113,8 @@ def _tools(turn: Turn, given: Mapping[str, Raw], naming: Naming) -> Json:
     The plan takes later tools where they were added, which keeps its cache.
     """
     conversation, declared = turn.conversation, _decoded(given, "tools") or []
-    tools = naming.declare(flatten(declared, strict=False) if naming.wraps else conversation.tools.values())
+    search = [conversation.search.tool] if conversation.search else []
+    tools = naming.declare([*flatten(declared, strict=False), *search] if naming.wraps else conversation.tools.values())
     if spec_of(turn.target.provider).web_search:
         tools += [tool for tool in declared if tool["type"] in WEB_SEARCH_TYPES]
     choice = naming.choice(conversation.options.tool_choice)

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from translate.core import jsontext, schemas
-from translate.core.conversation import Call, Tool, ToolChoice, ToolKey
+from translate.core.conversation import Call, Tool, ToolChoice, ToolKey, ToolSearch
 from translate.core.jsontext import Json
 from translate.core.toolbox import Toolbox, valid_arguments
-from translate.wire.responses_tools import namespace_of
+from translate.wire.responses_tools import TOOL_SEARCH, namespace_of
 
 TOP_LEVEL = "functions"
 _is_legal = re.compile(r"[a-zA-Z0-9_-]{1,128}").fullmatch
@@ -25,8 +25,14 @@ class Naming(Struct, frozen=True):
     tools: dict[ToolKey, Tool]
     toolbox: Toolbox | None = None  # With a toolbox, every tool is a plain function.
     wraps: bool = False  # Whether even top-level tools go in a namespace.
+    search: ToolSearch | None = None
 
-    def declare(self, tools: Iterable[Tool]) -> list[Json]:
+    @property
+    def searches_natively(self) -> bool:
+        return self.search is not None and self.search.is_native
+
+    def declare(self, tools: Iterable[Tool], *, deferred: bool = False) -> list[Json]:
+        """Return the declarations of those of the tools that the conversation offers."""
         if self.toolbox:
             return [
                 {"type": "function", "name": f.name, "description": f.description, "parameters": f.parameters}
@@ -35,19 +41,24 @@ class Naming(Struct, frozen=True):
             ]
         declared: list[Json] = []
         groups: dict[str, Json] = {}
-        for tool in {tool.key: tool for tool in tools}.values():  # The last declaration wins.
+        for tool in {tool.key: tool for tool in tools if tool.key in self.tools}.values():  # The last declaration wins.
             name = self._namespace(tool.namespace)
             if name and name not in groups:
                 description = tool.namespace_description or f"The {name} tools."
                 groups[name] = {"type": "namespace", "name": name, "description": description, "tools": []}
                 declared.append(groups[name])
-            (groups[name]["tools"] if name else declared).append(_declaration(tool))
+            (groups[name]["tools"] if name else declared).append(
+                _declaration(tool) | ({"defer_loading": True} if deferred else {})
+            )
         return declared
 
     def call(self, call: Call) -> Json:
         if self.toolbox:
             name, arguments = self.toolbox.flatten(call)
             return {"type": "function_call", "call_id": call.call_id, "name": name, "arguments": arguments}
+        if call.is_search and self.searches_natively:
+            values = jsontext.parse_object(call.input)
+            return {"type": "tool_search_call", "call_id": call.call_id, "execution": "client", "arguments": values}
         named = {"call_id": call.call_id, **self._name((call.namespace, call.name))}
         if call.custom:
             return {"type": "custom_tool_call", **named, "input": call.input}
@@ -77,7 +88,9 @@ class Naming(Struct, frozen=True):
 
 
 def _declaration(tool: Tool) -> Json:
-    """Return a tool's declaration without `defer_loading`, which needs a tool search that no route serves."""
+    """Return a tool's declaration without `defer_loading`, which is valid only beside the upstream's own search."""
+    if tool.declaration["type"] == TOOL_SEARCH:
+        return tool.declaration
     declaration = {key: value for key, value in tool.declaration.items() if key != "defer_loading"}
     declaration["name"] = _legal(tool.name)
     if tool.parameters is not None:
