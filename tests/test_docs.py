@@ -64,7 +64,9 @@ def test_the_command_reference_is_the_real_help(capsys, snapshot):
 
 @found(r"```toml\n(.*?)```")
 def test_a_toml_example_is_a_valid_configuration(page, text):
-    assert parse_config(text).providers
+    parsed = parse_config(text)
+
+    assert parsed.providers or parsed.search
 
 
 @found(r"```sh\n.*?```|`gateway .*?`")

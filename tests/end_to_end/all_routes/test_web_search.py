@@ -11,7 +11,7 @@ from tests.harness.programs import eventually
 from tests.harness.providers import CHAT_MODEL, CLAUDE_MODEL, anthropic_provider, chat_provider
 from tests.harness.routes import CLAUDE_PLAN_MODEL, COPILOT_MODEL, six_routes
 from tests.standins.chat import ChatStandIn
-from tests.standins.responses import Search
+from tests.standins.responses import CODE_MODE_GPT, Search
 from tests.standins.script import Call, Cite, Fail, Reply, Stall, Trouble
 from tests.standins.search import PAGE, SearxngStandIn, TavilyStandIn
 
@@ -127,7 +127,26 @@ def test_a_service_answers_for_every_chat_until_it_is_taken_away(routes, start, 
     assert {(row["provider"], row["model"]) for row in searches(gateway, 3)} == {("search", "searxng")}
 
 
-def test_codex_without_the_new_settings_keeps_its_hosted_search(routes, start, new_codex):
+def test_a_code_mode_model_searches_from_its_script(routes, start, searching_codex):
+    plan = routes.standins[PLAN_MODEL]
+    script = f"text(await tools.web__run({json.dumps({'search_query': [{'q': QUERY}]})}))"
+    plan.queue(Reply(Call("exec", script)), FOUND, "They hold hands.")
+
+    assert searching_codex(start()).exec(f"chatgpt/{CODE_MODE_GPT}", QUESTION).answer == "They hold hands."
+    assert plan.refusals == []
+    assert PAGE["url"] in plan.requests[-1].text
+
+
+def test_turning_search_off_takes_the_tool_from_a_provider_that_could_answer(routes, start, searching_codex):
+    with searching_codex(start(search={"type": "off"})).app_server() as server:
+        for model in (CLAUDE_MODEL, OPENAI_MODEL):
+            routes.standins[model].queue("No search.")
+
+            assert server.start_thread(model).turn(QUESTION).answer == "No search."
+            assert DESCRIBES_THE_TOOL not in routes.standins[model].requests[0].text, model
+
+
+def test_codex_without_the_search_settings_keeps_its_hosted_search(routes, start, new_codex):
     with new_codex(start()).app_server() as server:
         for model in (OPENAI_MODEL, PLAN_MODEL):
             routes.standins[model].queue(Reply(Search(QUERY), "They hold hands."))
