@@ -5,6 +5,7 @@ user keeps across an upgrade, and leave room for new keys and for migrations.
 """
 
 import contextlib
+import copy
 import hashlib
 import json
 import re
@@ -114,13 +115,24 @@ class Installation:
             ledger.execute("UPDATE threads SET seen_at = seen_at + ?", (age,))
 
 
+class OpenRouterOfTheRelease(ChatStandIn):
+    """The stored reasoning was signed by the stand-in of its day, so today's judges the request without it."""
+
+    def check(self, request):
+        unsigned = copy.copy(request)
+        unsigned.body = copy.deepcopy(request.body)
+        for message in unsigned.body["messages"]:
+            message.pop("reasoning_details", None)
+        super().check(unsigned)
+
+
 @pytest.fixture
 def installation(tmp_path):
     with contextlib.ExitStack() as stack:
         issuer = stack.enter_context(Issuer())
         upstreams = (
             AnthropicStandIn(),
-            ChatStandIn("openrouter"),
+            OpenRouterOfTheRelease("openrouter"),
             ResponsesStandIn(),
             ResponsesStandIn(PLAN, issuer=issuer),
         )

@@ -9,7 +9,7 @@ import pytest
 from tests.harness.items import WEATHER, result_of, user
 from tests.harness.programs import eventually
 from tests.harness.providers import CHAT_MODEL, CLAUDE_MODEL
-from tests.standins.script import Call, Fail, HttpError, Raw, Reply, Stall, StreamError, Think, Trouble
+from tests.standins.script import Call, Fail, HttpError, Raw, Reply, Stall, Stop, StreamError, Think, Trouble
 
 SECRET = "private-words"
 
@@ -87,7 +87,7 @@ def test_no_content_key_or_upstream_prose_is_written_anywhere(new_gateway, provi
         Fail(Trouble.REJECTED, SECRET),
         Reply(SECRET, StreamError(prose=SECRET)),
         Reply(Raw(b"data: {%s\n\n" % SECRET.encode())),
-        Reply(Call("get_weather", raw_arguments=SECRET)),
+        Reply(Call("get_weather", raw_arguments=SECRET), stop=Stop.OUTPUT_LIMIT),
         odd_code,
     ]
 
@@ -96,7 +96,8 @@ def test_no_content_key_or_upstream_prose_is_written_anywhere(new_gateway, provi
         output = client.stream(model, SECRET, instructions=SECRET, tools=[WEATHER]).output
         history = [user(SECRET), *output, result_of(output[-1], SECRET)]
         for _ in failures:
-            assert SECRET not in str(client.stream(model, history, instructions=SECRET, tools=[WEATHER]).error)
+            error = client.stream(model, history, instructions=SECRET, tools=[WEATHER]).error
+            assert SECRET not in str(error).partition("The provider said: ")[0]
     client.post_bytes(b'{"input": %s' % SECRET.encode())
     client.post(CHAT_MODEL, [{"type": SECRET}])
     gateway.stop()

@@ -160,7 +160,9 @@ def unknown_upstream_model() -> Failure:
 
 
 def rejected() -> Failure:
-    message = "The provider rejected the request. Try another model or effort; `gateway explain` shows what is sent."
+    message = (
+        "The provider rejected the request. Try another model or effort; `gateway explain --last` shows what was sent."
+    )
     return Failure(Code.UPSTREAM_REJECTED, message)
 
 
