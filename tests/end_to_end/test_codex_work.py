@@ -5,11 +5,11 @@ from itertools import pairwise
 
 import pytest
 
-from tests.harness.coding_task import FIRST_ANSWER, CodingTask, run_coding_task, shell
+from tests.harness.coding_task import FIRST_ANSWER, CodingTask, call_found, run_coding_task, search_tools, shell
 from tests.harness.items import png
 from tests.harness.programs import PATIENCE_SECONDS
 from tests.harness.providers import CHAT_MODEL, CLAUDE_MODEL
-from tests.standins.script import Call, Redacted, Reply, Stall, Think
+from tests.standins.script import Redacted, Reply, Stall, Think
 
 SUMMARY = "So far the greeting was fixed."
 
@@ -133,10 +133,10 @@ def test_an_attached_image_and_an_output_schema_reach_the_model(codex, route):
 
 
 def test_a_built_in_namespaced_tool_runs(codex, route):
-    route.standin.queue(Reply(Call("get_goal", namespace="goals")), "No goal yet.")
+    route.standin.queue(Reply(search_tools("get goal")), Reply(call_found("goals.get_goal", {})), "No goal yet.")
 
     assert codex.exec(route.model, "What is the goal?").answer == "No goal yet."
-    assert "unsupported call" not in route.standin.requests[-1].text
+    assert "remainingTokens" in route.standin.requests[-1].text
 
 
 def work(thread, standin, word, **switch):

@@ -5,12 +5,14 @@ from itertools import pairwise
 import pytest
 
 from tests.end_to_end.copilot.support import session_of
+from tests.end_to_end.test_launch import User
 from tests.harness import mcp_server
 from tests.harness.chatgpt import PLAN_MODEL, signed_in
 from tests.harness.codex import MCP_NAMESPACE
 from tests.harness.coding_task import call_found, search_tools
 from tests.harness.providers import CHAT_MODEL, QWEN
 from tests.harness.routes import CLAUDE_PLAN_MODEL, CLI_MODELS, COPILOT_MODEL, HTTP_MODELS, six_routes
+from tests.harness.terminal import ENTER
 from tests.standins import copilot
 from tests.standins.script import Call, Reply, Think
 
@@ -129,3 +131,20 @@ def test_a_model_in_plan_mode_finds_the_tool_that_asks_the_user(routes, start):
         asked = thread.wait_for("item/tool/requestUserInput")
 
     assert "Which colour?" in str(asked)
+
+
+def test_a_first_message_in_the_tui_leaves_half_of_an_8k_window_free(new_gateway, providers, chat):
+    small = providers["local"] | {"modelMetadata": {QWEN: {"contextWindow": 8192}}}
+    search = {"type": "searxng", "baseUrl": chat.origin}  # With a search service, `web.run` is declared too.
+    config = {"defaultModel": CHAT_MODEL, "providers": {"local": small}, "search": search}
+    chat.always("It fits.")
+
+    with User(new_gateway(config, clis=["codex"])).terminal() as terminal:
+        terminal.wait_for(f"{CHAT_MODEL} default")
+        terminal.paste("Hello there")
+        terminal.wait_for("Hello there")
+        terminal.press(ENTER)
+        terminal.wait_for("It fits.")
+
+    (turn,) = [request for request in chat.requests if "web__run" in request.text]
+    assert turn.usage.input_tokens < 4096

@@ -250,7 +250,7 @@ def test_the_plans_rows_keep_the_upstreams_metadata(client, plan):
     assert catalog.get(f"chatgpt/{HIDDEN_GPT}", {}).get("visibility") != "list"
     code_mode = catalog[f"chatgpt/{CODE_MODE_GPT}"]
     assert code_mode["tool_mode"] == "code_mode_only"
-    assert (code_mode["input_modalities"], code_mode.get("supports_search_tool", False)) == (["text", "image"], False)
+    assert (code_mode["input_modalities"], code_mode["supports_search_tool"]) == (["text", "image"], True)
 
 
 def test_a_gpt_model_by_api_key_has_the_window_and_efforts_that_codex_knows(codex, client):
