@@ -29,8 +29,8 @@ app = App(name="setup", help="Change another program's settings, so that it uses
 def codex(*, undo: bool = False, yes: Annotated[bool, Parameter(alias="-y")] = False) -> None:
     """Make plain `codex`, the desktop app and editors use the gateway.
 
-    This shows its change to Codex's config.toml and asks first. It sets the provider, the model and its effort,
-    and writes no secret. All else in the file stays as it is.
+    This shows its change to Codex's config.toml and asks first. It sets the provider, the model, its effort
+    and web search, and writes no secret. All else in the file stays as it is.
 
     Parameters
     ----------
@@ -58,8 +58,7 @@ def _set_up(home: Home, path: Path, before: str | None, yes: bool) -> None:
         files.save_edit(path, before, after)
         terminal.say("Codex now uses the gateway. Restart any Codex app or editor that is open.", "green")
     if not codex_setup.uses_gateway(settings):
-        earlier = str(settings.get("model_provider", "openai"))
-        terminal.say(f"Earlier chats are kept under their own provider: {codex_settings.resume_command(earlier)}")
+        terminal.say("Earlier chats stay with their own provider. To copy one to a gateway model: codex fork")
     terminal.say("To take this back: gateway setup codex --undo")
     for obstacle in codex_settings.obstacles(settings, os.environ):
         terminal.say(" ".join(obstacle), "yellow")

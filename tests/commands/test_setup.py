@@ -46,7 +46,7 @@ def test_it_shows_its_change_makes_it_and_takes_it_back(shell):
     assert tomllib.loads(text)["model_providers"]["gateway"]["base_url"] == f"http://127.0.0.1:{shell.port}/v1"
     assert "- model   = 'gpt-5.5'" in shown
     assert '+ model_provider = "gateway"' in shown
-    assert "codex resume -c model_provider=openai" in shown
+    assert "codex fork" in shown
     assert "gateway service install" in shown
     assert "my-secret" not in shown
     assert shell.home.token() not in text

@@ -10,8 +10,9 @@ from tests.harness import mcp_server
 from tests.harness.codex import UNATTENDED, Run
 from tests.harness.gateway import COMMAND
 from tests.harness.programs import PATIENCE_SECONDS, eventually, kill_group
-from tests.harness.providers import CHAT_MODEL, CLAUDE_MODEL
+from tests.harness.providers import CHAT_MODEL, CLAUDE_MODEL, chat_provider
 from tests.harness.terminal import ENTER, Terminal
+from tests.standins.chat import ChatStandIn
 from tests.standins.script import Fail, Stall, Trouble
 from translate.settings.toml_lines import inline_toml
 
@@ -206,3 +207,19 @@ def test_codexs_doctor_sees_the_gateway(user):
     report = user.codex("doctor", "--json")
 
     assert "gateway" in str(json.loads(report.stdout)["checks"]["config.load"])
+
+
+def test_neither_an_added_provider_nor_a_stopped_server_moves_the_model_unasked(new_gateway, anthropic):
+    with ChatStandIn() as local:
+        local.queue("From Qwen.")
+        user = User(new_gateway({"providers": {"local": chat_provider(local, None)}}, clis=["codex"]))
+        assert Run.of(user.codex(*EXEC)).answer == "From Qwen."
+        user.gateway.env["PAID_KEY"] = anthropic.key
+        added = user.gateway.run("add", anthropic.base_url, "--api=anthropic", "--name=api", "--key-env=PAID_KEY")
+        assert f"still starts with {CHAT_MODEL}" in added.stdout
+
+    refused = user.codex(*EXEC)
+
+    assert "'local' is not running" in refused.stderr
+    assert "gateway codex -m api/" in refused.stderr
+    assert not anthropic.requests

@@ -70,7 +70,3 @@ def test_only_a_sane_number_is_read_as_a_limit(used, read):
 )
 def test_codex_is_kept_from_sending_loopback_traffic_to_a_proxy(shell, exempt):
     assert codex_settings.bypassing_proxy(shell) == shell | ({"NO_PROXY": exempt, "no_proxy": exempt} if exempt else {})
-
-
-def test_a_providers_id_stays_one_word_of_the_resume_command():
-    assert codex_settings.resume_command("my; id") == "codex resume -c 'model_provider=my; id'"

@@ -15,10 +15,13 @@ _FIRST_WITH_NO_DAEMON = (0, 156, 0)
 # These subcommands ask no model of ours, and go to Codex as they are.
 _NEED_NO_SERVER = {
     *("login", "logout", "completion", "update", "help", "features", "mcp", "plugin", "sandbox"),
-    *("archive", "unarchive", "delete", "migrate-rollouts", "migrate-nfs-db", "apply", "a", "cloud"),
+    *("archive", "unarchive", "delete", "migrate-rollouts", "migrate-nfs-db"),
 }
 _ONLY_INSPECT = {"doctor", "debug"}
-_TAKE_NO_PROFILE = {*_ONLY_INSPECT, "app-server", "mcp-server", "exec-server", "remote-control"}
+_TAKE_NO_PROFILE = {
+    *(*_ONLY_INSPECT, "app-server", "exec-server", "remote-control"),
+    *("mcp-server", "app", "apply", "a", "cloud"),  # A Codex that lacks these takes them for a prompt.
+}
 _EXEC = {"exec", "e"}
 _HAVE_NO_SCREEN = {*_NEED_NO_SERVER, *_TAKE_NO_PROFILE, *_EXEC, "review", "queue"}
 _FLAGS_WITH_VALUE = {

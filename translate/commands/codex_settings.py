@@ -1,7 +1,6 @@
 """What Codex has to be told in order to use the gateway."""
 
 import re
-import shlex
 from collections.abc import Iterator, Mapping, Sequence
 
 from translate.callers.responses.catalog import default_effort
@@ -64,11 +63,6 @@ def model_settings(target: Target) -> Json:
     """
     effort = "none" if target.info.reasoning_efforts == () else default_effort(target.info)
     return {"model": target.slug} | ({"model_reasoning_effort": effort} if effort else {})
-
-
-def resume_command(provider_id: str) -> str:
-    """Return the command that resumes a chat of the given provider."""
-    return shlex.join(["codex", "resume", "-c", f"model_provider={provider_id}"])
 
 
 def capturing_proxy(environ: Mapping[str, str]) -> str | None:

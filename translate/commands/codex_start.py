@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from msgspec import Struct
 
 from translate.commands import codex_settings
-from translate.core.config import Config
+from translate.core.config import CodexSubscription, Config
 from translate.core.failures import UserError, quoted
 from translate.core.jsontext import Json
 from translate.core.turn import Target
@@ -18,7 +18,6 @@ GPT_TIP = (
     "To have your GPT models in /model too, run `gateway add chatgpt`, then `gateway login chatgpt`. "
     "With an API key, run `gateway add openai`. The gateway does not use Codex's own login."
 )
-_GPT_PRESETS = ("chatgpt", "openai")
 
 
 class Saved(Struct, frozen=True):
@@ -70,12 +69,12 @@ def after_adding(before: Target | None, after: Target | None, added: Target) -> 
     """Say what a new provider, whose best model is `added`, does to the model that Codex starts with."""
     if after is None or after.provider_id != added.provider_id:
         start = f"still starts with {after.slug}" if after else "does not start with it"
-        return f'`gateway codex` {start}. To change that, put at the top of gateway.toml: defaultModel = "{added.slug}"'
+        return f'`gateway codex` {start}. To change that, set at the top of gateway.toml: defaultModel = "{added.slug}"'
     if before is None or before.slug == after.slug:
         return f"`gateway codex` starts with {after.slug}."
     return (
         f"`gateway codex` now starts with {after.slug}, in place of {before.slug}. "
-        f'To go back, put at the top of gateway.toml: defaultModel = "{before.slug}"'
+        f'To go back, set at the top of gateway.toml: defaultModel = "{before.slug}"'
     )
 
 
@@ -118,5 +117,8 @@ def memory_notes(index: ModelIndex, target: Target, *layers: Json) -> Iterator[s
 
 
 def lacks_gpt(index: ModelIndex) -> bool:
-    presets = [preset_of(name, provider) for name, provider in index.config.providers.items()]
-    return not any(PRESETS[name] in presets for name in _GPT_PRESETS)
+    """Whether the user has neither of the providers that the tip about GPT models would add."""
+    return not any(
+        isinstance(provider, CodexSubscription) or preset_of(name, provider) is PRESETS["openai"]
+        for name, provider in index.config.providers.items()
+    )
