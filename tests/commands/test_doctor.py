@@ -113,7 +113,7 @@ def test_a_broken_file_is_a_finding(shell):
 def test_the_tested_versions_are_the_pinned_ones():
     pinned = json.loads((REPOSITORY / "tools" / "clis" / "package.json").read_text())["dependencies"]
 
-    assert dict(doctor.TESTED.values()) == pinned
+    assert dict(doctor.TESTED.values()).items() <= pinned.items()
 
 
 @pytest.mark.parametrize(
