@@ -53,6 +53,10 @@ class Server(Upstreams):
     def driver(self, provider):
         return self
 
+    async def discover(self, provider_id, provider, *, may_refresh):
+        """List nothing. A local server is asked for its models again after a turn or an overflow."""
+        return {}
+
     async def run(self, provider, sink):
         translation = sink.translation
         upstream = self._variant.upstream(translation, self._variant.flavour, self._token)
