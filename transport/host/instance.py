@@ -22,7 +22,7 @@ from transport.host import files
 from transport.host.home import Home
 
 PATIENCE_SECONDS = 30
-POLL_SECONDS = 0.05
+POLL_SECONDS = 0.01
 
 
 def installed_version() -> str:
@@ -70,6 +70,24 @@ def server_status(home: Home, port: int) -> Status | None:
         return None if body is None else msgspec.json.decode(body, type=Status)
     except jsontext.UNREADABLE:
         raise _port_taken(port) from None
+
+
+def ensure_server(home: Home, config: Config, warn: Callable[[str], None] = lambda _: None) -> bool:
+    """Start the server if need be, and return whether it was already running.
+
+    An unused on-demand server is replaced if it is out of date. One that is in use stays, and `warn` is told.
+    This raises UserError if another program holds the port.
+    """
+    status = server_status(home, config.port)
+    if status and status.on_demand and status.environment != environment_digest(config):
+        if status.requests or has_clients(home):
+            warn("The running server was started with other API keys, and keeps using those.")
+        else:
+            stop_server(status)
+            status = None
+    if status is None:
+        start_server(home, config.port)
+    return status is not None
 
 
 def start_server(home: Home, port: int) -> Status:
