@@ -19,7 +19,8 @@ from translate.core.failures import Code
 from translate.core.models import ModelInfo
 from translate.core.turn import Target, Thread, Turn
 from translate.upstreams.sessions.request import build_request
-from transport.upstreams.sessions.pool import GRACE_SECONDS, Pool
+from translate.upstreams.sessions.seating import GRACE_SECONDS, QUEUE_SECONDS
+from transport.upstreams.sessions.pool import Pool
 
 SEATS, PARK_SECONDS, TOOL_WAIT_SECONDS = 2, 600, 1800
 PROVIDER = ClaudeSubscription(
@@ -147,7 +148,7 @@ class LiveSessions(RuleBasedStateMachine):
         session.crash()
         self.run(turns)
 
-    @rule(seconds=st.sampled_from([GRACE_SECONDS, GRACE_SECONDS, PARK_SECONDS, TOOL_WAIT_SECONDS]))
+    @rule(seconds=st.sampled_from([GRACE_SECONDS, GRACE_SECONDS, QUEUE_SECONDS, PARK_SECONDS, TOOL_WAIT_SECONDS]))
     def time_passes(self, seconds):
         self.run()
         idle = self.waiting_in("watch")
@@ -258,7 +259,8 @@ class LiveSessions(RuleBasedStateMachine):
         for request in self.requests:
             if not request.sessions:
                 assert not request.is_cancelled, "a cancelled request still waits for a session"
-                is_patient = self.is_blocked(request) and self.loop.now < request.made_at + GRACE_SECONDS
+                patience = GRACE_SECONDS if self.session_of(request.thread) else QUEUE_SECONDS
+                is_patient = self.is_blocked(request) and self.loop.now < request.made_at + patience
                 assert is_patient or any({"interrupt", "close"} & set(one.waits) for one in self.in_the_way(request))
 
     def expect_only_this_to_close(self, session, reason=None):
@@ -318,6 +320,67 @@ def test_a_request_that_is_cancelled_just_as_its_turn_comes_starts_nothing(turns
 
     machine.teardown()
     assert second.task.cancelled()
+
+
+def with_every_seat_at_work(kind, waiting):
+    """Return a machine, and the requests that wait in it."""
+    machine = LiveSessions()
+    machine.chats |= {thread: Chat() for thread in "def"}
+    requests = [machine.send(thread, kind) for thread in "abcdef"[: SEATS + waiting]]
+    machine.run()
+    return machine, requests[SEATS:]
+
+
+@pytest.mark.parametrize("kind", ["turn", "compaction"])
+def test_a_request_waits_a_minute_for_a_seat_and_is_then_refused(kind):
+    machine, (request,) = with_every_seat_at_work(kind, waiting=1)
+
+    machine.time_passes(59)
+    assert not request.task.done()
+    machine.time_passes(1)
+
+    assert "claudeSessions.max" in request.task.exception().message
+    machine.teardown()
+
+
+@pytest.mark.parametrize("kind", ["turn", "compaction"])
+@pytest.mark.parametrize("turns", range(4))
+def test_seats_go_to_requests_in_the_order_of_their_arrival(kind, turns):
+    machine, (first, second) = with_every_seat_at_work(kind, waiting=2)
+    machine.time_passes(30)
+    machine.model_ends(0, "text", UNTIL_STILL)
+
+    machine.process_exits(0, turns)
+    newcomer = machine.send("e", kind)
+    machine.run()
+    assert [bool(request.sessions) for request in (first, second, newcomer)] == [True, False, False]
+
+    machine.model_ends(0, "text", UNTIL_STILL)
+    machine.let_all_wind_down()
+    assert [bool(request.sessions) for request in (second, newcomer)] == [True, False]
+    machine.teardown()
+
+
+def test_a_hang_up_gives_the_place_in_line_to_the_next_request():
+    machine, (first, second) = with_every_seat_at_work("turn", waiting=2)
+    machine.time_passes(30)
+    machine.model_ends(0, "text", UNTIL_STILL)
+
+    machine.hang_up(machine.requests.index(first), False, UNTIL_STILL)
+    machine.let_all_wind_down()
+
+    assert (len(first.sessions), len(second.sessions)) == (0, 1)
+    machine.teardown()
+
+
+def test_a_second_request_on_a_busy_thread_does_not_wait_in_line():
+    machine, _ = with_every_seat_at_work("turn", waiting=1)
+    again = machine.send("a", "turn")
+
+    machine.time_passes(GRACE_SECONDS)
+
+    assert "already has a request running" in again.task.exception().message
+    machine.teardown()
 
 
 def test_an_interrupted_session_goes_on_although_the_caller_missed_its_last_words():

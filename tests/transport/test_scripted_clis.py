@@ -2,6 +2,10 @@
 
 import asyncio
 import contextlib
+import os
+import select
+import signal
+import subprocess
 import sys
 import textwrap
 from types import SimpleNamespace
@@ -9,7 +13,7 @@ from unittest import mock
 
 import pytest
 
-from tests.harness.programs import PATIENCE_SECONDS
+from tests.harness.programs import PATIENCE_SECONDS, REPOSITORY, kill_group
 from tests.harness.trip import Trip
 from translate.core import jsontext
 from translate.core.config import ClaudeSessions, ClaudeSubscription, Config, CopilotSubscription
@@ -101,6 +105,37 @@ STUBBORN = """
     signal.signal(signal.SIGTERM, lambda *_: os.write(1, b"asked"))
     os.write(1, b"ready")
     time.sleep(LIFETIME)
+"""
+
+# A launcher and its child. Both hold the pipe REPORT open, and the child tells it if the input ends.
+LAUNCHER = """
+    import os, time
+
+    report = os.open(REPORT, os.O_WRONLY)
+    if not os.fork():
+        os.write(report, b"%d" % os.getpgrp())
+        if WATCHES_INPUT:
+            os.read(0, 1)
+            os.write(report, b"the input ended")
+    time.sleep(LIFETIME)
+"""
+OWNER = """
+import asyncio, pathlib, sys, uvloop
+from transport.host.programs import output_of
+from transport.upstreams.sessions.folder import Folder
+from transport.upstreams.sessions.process import Process
+
+async def main(way, command):
+    if way == "session":
+        cli = Process()
+        await cli.start([command], {}, Folder(pathlib.Path("sessions").absolute()))
+    else:
+        asking = asyncio.create_task(output_of([command]))
+        await asyncio.sleep(0.5)
+    print("started", flush=True)
+    await asyncio.Event().wait()
+
+uvloop.run(main(*sys.argv[1:]))
 """
 
 
@@ -255,3 +290,24 @@ def test_a_cli_that_ignores_the_request_to_end_is_killed(home, monkeypatch):
         return cli.is_alive
 
     assert run(stop()) is False
+
+
+@pytest.mark.parametrize("way", ["session", "short command"])
+def test_a_launcher_and_its_child_die_with_a_killed_owner_before_their_input_ends(home, tmp_path, way):
+    fifo = tmp_path / "report"
+    os.mkfifo(fifo)
+    command = program(home, LAUNCHER, REPORT=str(fifo), LIFETIME=2 * PATIENCE_SECONDS, WATCHES_INPUT=way == "session")
+    options = {"env": {"PYTHONPATH": str(REPOSITORY)}, "cwd": tmp_path, "stdout": subprocess.PIPE}
+
+    with (
+        subprocess.Popen([sys.executable, "-c", OWNER, way, command], start_new_session=True, **options) as owner,
+        fifo.open("rb", buffering=0) as report,
+    ):
+        group = int(report.read(100))
+        owner.stdout.readline()
+        kill_group(owner)
+        last_words = report.read(100) if select.select([report], [], [], PATIENCE_SECONDS)[0] else b"still running"
+        if last_words:
+            os.killpg(group, signal.SIGKILL)
+
+    assert last_words == b""

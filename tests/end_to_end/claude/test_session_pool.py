@@ -28,18 +28,17 @@ def test_a_second_request_on_a_busy_thread_is_refused_and_the_first_goes_on(site
     assert site.processes_seen() == [1, 1, 1]
 
 
-def test_room_is_made_from_a_waiting_session_without_an_inference_but_never_from_a_running_one(site, plan):
+def test_room_is_made_from_a_waiting_session_without_an_inference(site, plan):
     waiting = site.waiting_thread("one-seat")
     stall = Stall()
     plan.queue(Reply(stall, "First."), "It rains.")
 
     with site.thread("one-seat").open(user("Hello")) as stream:
         stall.wait_until_reached()
-        assert_final(waiting.answer("Rain"), "session_refused")
         stall.release()
+        assert waiting.answer("Rain").text == "It rains."
         assert stream.finish().text == "First."
 
-    assert waiting.send().text == "It rains."
     assert site.processes_seen() == [1, 2, 3]
     waiting.assert_sessions_began("new", "evicted")
 
@@ -126,12 +125,12 @@ def test_a_terminated_gateway_ends_every_session_without_an_inference(busy_site,
     assert len(plan.requests) == 3
 
 
-def test_the_next_start_clears_what_a_killed_gateway_left(busy_site, plan):
-    # The orphan that waited for a result may infer once. It stalls here, so only the new gateway can end it.
-    plan.always(Reply(Stall()))
+def test_every_cli_dies_with_a_killed_gateway_and_the_next_start_clears_their_traces(busy_site, plan):
+    plan.always(Reply(weather()))  # An orphan would fail each call and ask again, for ever.
 
     busy_site.gateway.crash()
-    busy_site.gateway.start()
 
+    eventually(lambda: not busy_site.cli.running() or len(plan.requests) > 3, "every CLI to end")
+    assert len(plan.requests) == 3
+    busy_site.gateway.start()
     busy_site.wait_until_nothing_is_left()
-    assert len(plan.requests) <= 4

@@ -183,8 +183,9 @@ def test_a_second_request_on_a_busy_thread_is_refused_and_the_first_goes_on(serv
         assert first.finish().text == "Slow"
 
 
-def test_room_is_made_from_finished_then_waiting_sessions_and_never_from_running_ones(own_gateway, service):
-    gateway, stall = own_gateway(max=2), Stall()
+def test_room_is_made_from_finished_then_waiting_sessions_and_never_from_running_ones(new_gateway, own_cli, service):
+    config = {"heartbeatSeconds": 0.2, "providers": {LIVE: own_cli.provider(max=2)}}
+    gateway, stall = new_gateway(config).start(), Stall()
     waiting, finished, third, fourth, fifth = (thread_on(gateway) for _ in range(5))
     service.queue(Reply(weather()), "Done.", Reply("Slow", stall), Reply(weather()), Reply("Slow", stall))
     service.always("Again.")
@@ -197,8 +198,12 @@ def test_room_is_made_from_finished_then_waiting_sessions_and_never_from_running
         assert service.initiators[-1] == "agent"
         with fourth.open(user("Hello")) as also_running:
             stall.wait_until_reached()
-            assert_final(fifth.say("Hello"), "session_refused")
-            stall.release()
+            with fifth.open(user("Hello")) as queued:
+                for _ in range(10):  # These heartbeats outlast the grace that a busy thread gets.
+                    queued.read_until("response.in_progress")
+                assert len(service.requests) == 5
+                stall.release()
+                assert queued.finish().text == "Again."
             assert [running.finish().text, also_running.finish().text] == ["Slow", "Slow"]
 
     assert waiting.answer("Cloudy").text == "Again."

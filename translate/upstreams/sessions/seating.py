@@ -24,6 +24,10 @@ from translate.upstreams.sessions.request import SessionRequest
 State = Literal["running", "interrupting", "finished", "waiting", "closing"]
 _IDLE: tuple[State, ...] = ("finished", "waiting")  # In the order in which they make room.
 
+# A request can arrive before the hang-up of the one that it replaces has been noticed.
+GRACE_SECONDS = 1
+QUEUE_SECONDS = 60
+
 
 class Seat(Struct, eq=False):
     """A session's place among the sessions of its provider."""
@@ -57,23 +61,32 @@ class Close(Struct, frozen=True):
 
 
 class Wait(Struct, frozen=True):
-    """The move that waits, because a session that is in the way is about to end."""
+    """The move that waits, because a session that is in the way is about to end, or an earlier request goes first."""
 
 
 class Refuse(Struct, frozen=True):
-    """The move that fails the request."""
+    """The move that fails the request, unless a better one comes up in time."""
 
     failure: Failure
+    after_seconds: float  # Counted from the request's arrival.
 
 
 Move = Open | Resume | Close | Wait | Refuse
 
 
-def next_move(request: SessionRequest, seats: Sequence[Seat]) -> Move:
+def next_move(request: SessionRequest, seats: Sequence[Seat], ahead: Sequence[str | None] = ()) -> Move:
+    """Return what to do next. `ahead` has the live thread of each earlier request that still waits for a session."""
     thread = request.live_thread
     peers = [seat for seat in seats if (seat.thread is None) == (thread is None)]
     if thread and (own := next((seat for seat in peers if seat.thread == thread), None)):
         return _with_own_seat(request, own)
+    move = _without_a_seat(request, peers)
+    seated = {seat.thread for seat in peers if seat.thread}
+    is_behind = any((other is None) == (thread is None) and other not in seated for other in ahead)
+    return Wait() if is_behind and not isinstance(move, Refuse) else move
+
+
+def _without_a_seat(request: SessionRequest, peers: Sequence[Seat]) -> Move:
     if len(peers) < request.provider.sessions.max:
         return Open()
     if any(seat.state == "closing" for seat in peers):
@@ -82,12 +95,12 @@ def next_move(request: SessionRequest, seats: Sequence[Seat]) -> Move:
         return Close(min(idle, key=lambda seat: (_IDLE.index(seat.state), seat.used_at)), Reason.EVICTED)
     if any(seat.state == "interrupting" for seat in peers):
         return Wait()
-    return Refuse(refusals.no_room(request.provider))
+    return Refuse(refusals.no_room(request.provider), QUEUE_SECONDS)
 
 
 def _with_own_seat(request: SessionRequest, seat: Seat) -> Move:
     if seat.state == "running":
-        return Refuse(refusals.thread_is_busy())
+        return Refuse(refusals.thread_is_busy(), GRACE_SECONDS)
     if not (seat.is_idle and seat.history):
         return Wait()
     step = next_step(seat.history, request)

@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -18,8 +18,6 @@ from translate.upstreams.sessions.seating import Seat, State
 from transport.storage.recorder import Recorder
 from transport.upstreams.driver import Sink
 
-# A request can arrive before the hang-up of the one that it replaces has been noticed.
-GRACE_SECONDS = 1
 REMEMBERED_ENDINGS = 1024
 
 
@@ -58,6 +56,14 @@ class _Entry:
     task: asyncio.Task[None] | None = None  # Watches an idle session, or closes one.
 
 
+@dataclass(eq=False)
+class _Ticket:
+    """A request's place in the line for a session."""
+
+    provider_id: str
+    thread: str | None
+
+
 class Pool:
     """Owns every CLI session: it opens them, resumes them, watches the idle ones and closes them."""
 
@@ -65,12 +71,14 @@ class Pool:
         self._recorder = recorder
         self._entries: dict[Seat, _Entry] = {}
         self._endings: dict[tuple[str, str | None], Reason] = {}
+        self._line: list[_Ticket] = []  # The requests that have no session yet, oldest first.
         self._change = asyncio.Event()
         self._is_closed = False
 
     async def serve(self, request: SessionRequest, new_session: Callable[[], Session], sink: Sink) -> None:
         """Answer a request on its thread's live session or a new one, and then keep or close that session."""
-        entry, step = await self._place(request, new_session, sink)
+        with self._in_line(request) as ticket:
+            entry, step = await self._place(request, ticket, new_session, sink)
         try:
             can_go_on = await entry.session.answer(request, step, sink)
         except asyncio.CancelledError:
@@ -96,6 +104,9 @@ class Pool:
             if entry.is_retired and entry.seat.is_idle:
                 self._close(entry, Reason.RECONFIGURED)
 
+    def seats(self, provider_id: str) -> list[Seat]:
+        return [seat for seat, entry in self._entries.items() if entry.provider_id == provider_id]
+
     def statuses(self) -> list[SessionStatus]:
         now = time.monotonic()
         return [
@@ -109,14 +120,27 @@ class Pool:
         self._is_closed = True
         await asyncio.gather(*[self._close(entry, Reason.STOPPED) for entry in self._entries.values()])
 
+    @contextlib.contextmanager
+    def _in_line(self, request: SessionRequest) -> Iterator[_Ticket]:
+        ticket = _Ticket(request.turn.target.provider_id, request.live_thread)
+        self._line.append(ticket)
+        try:
+            yield ticket
+        finally:
+            self._line.remove(ticket)
+            self._announce()
+
+    def _ahead_of(self, ticket: _Ticket) -> list[str | None]:
+        earlier = self._line[: self._line.index(ticket)]
+        return [other.thread for other in earlier if other.provider_id == ticket.provider_id]
+
     async def _place(
-        self, request: SessionRequest, new_session: Callable[[], Session], sink: Sink
+        self, request: SessionRequest, ticket: _Ticket, new_session: Callable[[], Session], sink: Sink
     ) -> tuple[_Entry, Step]:
         """Find or open a session for the request, and return it with the step to send."""
-        provider_id, patience = request.turn.target.provider_id, asyncio.get_running_loop().time() + GRACE_SECONDS
+        arrival = asyncio.get_running_loop().time()
         while not self._is_closed:
-            seats = [seat for seat, entry in self._entries.items() if entry.provider_id == provider_id]
-            match seating.next_move(request, seats):
+            match seating.next_move(request, self.seats(ticket.provider_id), self._ahead_of(ticket)):
                 case seating.Open():
                     return self._open(request, new_session(), sink), seed(request)
                 case seating.Resume(seat, _) if not self._entries[seat].session.is_alive:
@@ -130,9 +154,9 @@ class Pool:
                     self._close(self._entries[seat], reason)
                 case seating.Wait():
                     await self._change.wait()
-                case seating.Refuse(failure):
+                case seating.Refuse(failure, after_seconds):
                     try:
-                        async with asyncio.timeout_at(patience):
+                        async with asyncio.timeout_at(arrival + after_seconds):
                             await self._change.wait()
                     except TimeoutError:
                         raise failure from None

@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from typing import cast
 
-from transport.host.programs import signal_group
+from transport.host.programs import Watchdog, signal_group
 from transport.upstreams.sessions.folder import Folder
 
 WORK_FOLDER = "work"
@@ -22,10 +22,12 @@ class Process(asyncio.SubprocessProtocol):
     """Runs a CLI in a process group of its own, and buffers its output.
 
     Its input is never closed, because a CLI would then fail its open tool calls and call the model again.
+    If the gateway dies, a watchdog holds that input open until it has killed the group.
     """
 
     def __init__(self) -> None:
         self._transport: asyncio.SubprocessTransport | None = None
+        self._watchdog: Watchdog | None = None
         self._unread = bytearray()
         self._news = asyncio.Event()
         self._exited = asyncio.Event()
@@ -46,6 +48,8 @@ class Process(asyncio.SubprocessProtocol):
                 pass_fds=[lock],
             )
         self._transport = transport
+        if not self._exited.is_set() and (cli_input := self._pipe(0)):
+            self._watchdog = Watchdog(transport.get_pid(), holding=_descriptor_of(cli_input))
         folder.note_group(transport.get_pid())
 
     @property
@@ -98,6 +102,8 @@ class Process(asyncio.SubprocessProtocol):
 
     def process_exited(self) -> None:
         self.kill()  # This ends any children that it left.
+        if self._watchdog:
+            self._watchdog.close()
         self._exited.set()
         self._pause(False)
         self._drain_until = asyncio.get_running_loop().time() + DRAIN_SECONDS
@@ -133,3 +139,8 @@ class Process(asyncio.SubprocessProtocol):
         self._news.set()
         if self._transport:
             self._transport.close()
+
+
+def _descriptor_of(pipe: asyncio.BaseTransport) -> int:
+    """Return a pipe's file descriptor. The server's loop, uvloop, calls it a socket, and the commands' loop a pipe."""
+    return int((pipe.get_extra_info("pipe") or pipe.get_extra_info("socket")).fileno())
