@@ -7,6 +7,6 @@ if __name__ == "__main__":
     if (root := str(Path(__file__).absolute().parents[1])) not in sys.path:
         sys.path.insert(0, root)
 
-    from server.cli import main
+    from responses_gateway import main
 
     main()

@@ -1,9 +1,12 @@
-"""`gateway serve`, `gateway stop` and `gateway token`."""
+"""`gateway serve`, `start`, `stop` and `restart`."""
 
+import sys
 from pathlib import Path
 
+from translate.core.failures import UserError
+from translate.records import amounts
+from transport.host import instance, presence
 from transport.host.home import Home, token_in
-from transport.host.instance import server_status, stop_server
 from transport.storage.settings import load_settings
 
 
@@ -22,12 +25,72 @@ def serve(*, on_demand: bool = False) -> None:
     run(Home.locate(), on_demand=on_demand)
 
 
-def stop() -> None:
-    """Stop the running server, and with it any live CLI sessions."""
+def start() -> None:
+    """Start the server in the background, where it stays until `gateway stop`. An installed service is used."""
+    from transport.commands import service
+
     home = Home.locate()
-    if status := server_status(home, load_settings(home).config.port):
-        stop_server(status)
-    print("The server has stopped." if status else "The server is not running.")
+    config = load_settings(home).config
+    if service.runs_from(home) and instance.server_status(home, config.port) is None:
+        _restart_service(home, config.port)
+        return
+    was_running = instance.ensure_server(home, config, _warn)
+    status = instance.server_status(home, config.port) or instance.start_server(home, config.port)
+    if status.on_demand:
+        if not status.code:
+            raise UserError("The running server is too old to be kept. Run `gateway restart`, then this again.")
+        presence.ask_to_stay(home, config.port)
+    print(f"The server is {'already ' * was_running}running on port {config.port}, and stays until `gateway stop`.")
+
+
+def stop() -> None:
+    """Stop the running server, and with it any live CLI sessions. This needs neither the settings nor the token."""
+    home = Home.locate()
+    servers = presence.running(home)
+    for server in servers:
+        instance.stop_server(server)
+    print("The server has stopped." if servers else "The server is not running.")
+    if servers and (count := instance.count_clients(home)):
+        _warn(f"It had {amounts.counted(count, 'open Codex client')}. To bring it back: gateway start")
+
+
+def restart() -> None:
+    """Stop the server and start it again, with the installed version and this shell's variables.
+
+    An installed service is restarted with its own variables. Requests in progress are cut off.
+    """
+    from transport.commands import service
+
+    home = Home.locate()
+    # A server that works is not stopped for one that could not start.
+    port = load_settings(home).config.port
+    home.token()
+    servers = presence.running(home)
+    if all(server.port != port for server in servers):
+        instance.server_status(home, port)  # This raises if another program holds the port.
+    stays = not servers or any(not one.on_demand or presence.is_asked_to_stay(home, one.port) for one in servers)
+    for server in servers:
+        instance.stop_server(server)
+    if service.runs_from(home):
+        _restart_service(home, port)
+        return
+    instance.start_server(home, port)
+    if stays:
+        presence.ask_to_stay(home, port)
+    print(f"The server is running on port {port}, {'and stays until `gateway stop`' if stays else 'on demand'}.")
+
+
+def _restart_service(home: Home, port: int) -> None:
+    from transport.commands import service
+
+    service.restart()
+    if instance.wait_for_server(home, port) is None:
+        raise UserError("The service was started, but its server does not answer. Run `gateway serve` to see why.")
+    print(f"The service is running on port {port}.")
+
+
+def _warn(text: str) -> None:
+    print(f"gateway: {text}", file=sys.stderr)
 
 
 def token(*, file: Path | None = None) -> None:

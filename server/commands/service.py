@@ -24,7 +24,7 @@ def install() -> None:
     home = Home.locate()
     config = load_settings(home).config
     running = instance.server_status(home, config.port)
-    if running and running.on_demand and not instance.has_clients(home):
+    if running and (running.on_demand or running.in_background) and not instance.has_clients(home):
         instance.stop_server(running)
     with terminal.progress("Starting the service"):
         service.install(home)

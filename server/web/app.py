@@ -16,9 +16,12 @@ from translate.callers.responses.caller import ResponsesCaller
 from translate.callers.responses.overflows import Overflows
 from translate.core import jsontext
 from translate.core.failures import Code, Failure
+from translate.records import network
 from translate.records.status import Status
 from transport.drivers import Upstreams
-from transport.host.instance import environment_digest, installed_version
+from transport.host import presence
+from transport.host.installation import code_digest, installed_version
+from transport.host.instance import environment_digest
 from transport.registry import Registry
 
 JSON = b"application/json"
@@ -33,10 +36,19 @@ class Gateway:
     registry: Registry
     upstreams: Upstreams
     token: str
-    on_demand: bool
+    port: int
+    started_on_demand: bool
     load: Load = field(default_factory=Load)
     overflows: Overflows = field(default_factory=Overflows)
     started_at: float = field(default_factory=time.time)
+    # These two are read at the start, because an upgrade changes what is on disk.
+    version: str = field(default_factory=installed_version)
+    code: str = field(default_factory=code_digest)
+
+    @property
+    def on_demand(self) -> bool:
+        """Whether the server ends once nothing needs it."""
+        return self.started_on_demand and not presence.is_asked_to_stay(self.upstreams.home, self.port)
 
 
 async def make_app(gateway: Gateway) -> Callable[[Message, Receive, Send], Awaitable[None]]:
@@ -113,7 +125,7 @@ async def status(request: Request) -> Response:
     registry = gateway.registry
     registry.reload()
     report = Status(
-        version=installed_version(),
+        version=gateway.version,
         pid=os.getpid(),
         started_at=gateway.started_at,
         on_demand=gateway.on_demand,
@@ -123,6 +135,9 @@ async def status(request: Request) -> Response:
         config_problem=registry.config_problem,
         providers=registry.provider_statuses(),
         sessions=gateway.upstreams.sessions.statuses(),
+        code=gateway.code,
+        in_background=gateway.started_on_demand and not gateway.on_demand,
+        network=network.without_secrets(os.environ),
     )
     return Response(200, content=Content(JSON, jsontext.encode(report)))
 

@@ -1,6 +1,7 @@
 """The server process, from its socket to its end."""
 
 import asyncio
+import contextlib
 import gc
 import signal
 import socket
@@ -10,8 +11,10 @@ import uvicorn
 import uvloop
 
 from server.web.app import Gateway, make_app
+from server.web.protocol import BoundedProtocol
 from translate.core.failures import UserError
 from transport.drivers import Upstreams
+from transport.host import presence
 from transport.host.home import Home
 from transport.host.instance import has_clients
 from transport.host.log import log, start_logging
@@ -24,26 +27,32 @@ SHUTDOWN_SECONDS = 2
 
 
 def run(home: Home, *, on_demand: bool) -> None:
-    uvloop.run(_serve(home, on_demand))
+    # The port and its record are held until the clean-up is over, so that a next server starts only after it.
+    with contextlib.ExitStack() as held:
+        uvloop.run(_serve(home, on_demand, held))
 
 
-async def _serve(home: Home, on_demand: bool) -> None:
+async def _serve(home: Home, on_demand: bool, held: contextlib.ExitStack) -> None:
     async with Upstreams(home) as upstreams:
         registry = Registry(upstreams)
         port = registry.settings.config.port
-        gateway, listener = Gateway(registry, upstreams, home.token(), on_demand), _listen(port)
+        gateway = Gateway(registry, upstreams, home.token(), port, on_demand)
+        listener = held.enter_context(_listen(port))
+        held.enter_context(presence.announced(home, port, on_demand=on_demand))
         start_logging(home)
         server = await _http_server(gateway)
         # uvicorn raises the signal again when it is done, which would end the process before the clean-up below.
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, server.handle_exit)
+        if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # `nohup` has it ignored.
+            signal.signal(signal.SIGHUP, server.handle_exit)
         remove_leftovers(home.sessions)
         registry.start_due_discoveries()
         log.info("Listening on http://127.0.0.1:%d/v1", port)
         gc.freeze()  # What start-up made lives for ever, and would be walked by every full collection.
         housekeeping = asyncio.create_task(_keep_house(server, gateway))
         try:
-            await server.serve([listener])
+            await server.serve([listener.dup()])
         finally:
             housekeeping.cancel()
             await registry.close()
@@ -61,7 +70,7 @@ async def _http_server(gateway: Gateway) -> uvicorn.Server:
     config = uvicorn.Config(
         await make_app(gateway),
         interface="asgi3",
-        http="httptools",
+        http=BoundedProtocol,
         ws="none",
         lifespan="off",
         log_config=None,

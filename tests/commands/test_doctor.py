@@ -83,7 +83,6 @@ def test_each_fault_is_found_with_its_fix(shell, providers, chat, tmp_path):
         "1 usage_limit_reached in the last 24 hours from api": "gateway status",
     }.items():
         assert fix in fix_for(ended, finding)
-    chat.refusals.clear()  # It was shown a token, as the owner of the gateway's port.
 
 
 def test_a_login_that_is_due_is_not_refreshed(shell, chat):

@@ -10,6 +10,7 @@ import pytest
 
 from translate.commands import service as files
 from transport.commands import service
+from transport.host.home import Home
 
 SYSTEMD_ANALYZE = shutil.which("systemd-analyze")
 UNIT = "responses-gateway.service"
@@ -92,3 +93,22 @@ def test_odd_characters_stay_text_in_a_unit(tmp_path):
     if SYSTEMD_ANALYZE:
         verdict = subprocess.run([SYSTEMD_ANALYZE, "verify", tmp_path / UNIT], capture_output=True, text=True)
         assert (verdict.returncode, UNIT in verdict.stderr) == (0, False), verdict.stderr
+
+
+def test_restart_goes_through_the_service_of_this_home(shell, calls, monkeypatch, new_gateway):
+    gateway = new_gateway().start()
+    shell.join(gateway)
+    shell("service", "install").succeeded()
+    first, restart = gateway.process, service.restart
+
+    def restart_as_systemd_would():
+        restart()
+        gateway.start()
+
+    monkeypatch.setattr(service, "restart", restart_as_systemd_would)
+
+    assert "service is running" in shell("restart").succeeded().stdout
+    assert calls()[-1] == f"systemctl --user restart {UNIT}"
+    assert first.poll() == 0
+    os.environ["GATEWAY_HOME"] += "-other"
+    assert not service.runs_from(Home.locate())

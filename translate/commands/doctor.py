@@ -10,7 +10,7 @@ from translate.commands import codex_settings, codex_setup, service
 from translate.core.failures import Code, quoted
 from translate.core.jsontext import Json
 from translate.profiles.local_servers import SMALL_WINDOW, local_server_of
-from translate.records import amounts
+from translate.records import amounts, network
 from translate.records.accounting import Record
 from translate.records.status import ProviderStatus, Status
 from translate.records.usage import failure_counts
@@ -77,24 +77,47 @@ def file_modes(secret: Mapping[str, int], trusted: Mapping[str, int]) -> list[Fi
     return findings or [Finding("ok", "files", "keys, logins and the token are private")]
 
 
-def server(status: Status | None, port: int, version: str, *, is_expected: bool) -> Iterator[Finding]:
+def server(status: Status | None, port: int, version: str, code: str, *, is_expected: bool) -> Iterator[Finding]:
     """Check that the server is running if it is expected to be, and in the installed version.
 
     A server is expected once there is a service, or plain Codex is set up to use it.
     """
     if status is None and is_expected:
-        fix = "Run `gateway service install`, or keep `gateway serve` running."
+        fix = "Run `gateway start`."
         yield Finding("problem", "server", "Not running, so plain `codex` cannot connect.", fix)
     elif status is None:
         yield Finding("ok", "server", f"starts with `gateway codex`; port {port} is free")
     elif status.version != version:
         text = f"Version {status.version} is running, but {version} is installed."
-        yield Finding("warning", "server", text, "Run `gateway stop`, then start it again.")
+        yield Finding("warning", "server", text, "Run `gateway restart`.")
+    elif status.code != code:
+        text = "The gateway's files have changed since it started, so it runs other code than is installed."
+        yield Finding("warning", "server", text, "Run `gateway restart`.")
     else:
         yield Finding("ok", "server", f"running on port {port}")
 
 
-def providers(here: Sequence[ProviderStatus], status: Status | None) -> Iterator[Finding]:
+def server_environment(
+    status: Status | None, environ: Mapping[str, str], digest: str, *, has_service: bool
+) -> Iterator[Finding]:
+    """Check that the running server has this shell's proxies, certificates and keys, whose hash is `digest`.
+
+    The providers are tried from this shell, which says nothing of a server that takes another way to them.
+    """
+    if status is None or status.network is None:
+        return
+    here, there = network.without_secrets(environ), status.network
+    for name in sorted(here.keys() | there.keys()):
+        if here.get(name) != there.get(name):
+            theirs, ours = there.get(name, "not set"), here.get(name, "not set")
+            text = f"${name} is {theirs} in the running server, but {ours} in this shell."
+            yield Finding("warning", "server", text, _renewal(has_service))
+    if here == there and status.environment != digest and not has_service:  # A service is never given the keys.
+        text = "It was started with other API keys, providers or proxy passwords than this shell has."
+        yield Finding("warning", "server", text, _renewal(has_service))
+
+
+def providers(here: Sequence[ProviderStatus], status: Status | None, *, has_service: bool) -> Iterator[Finding]:
     """Check each provider's discovery, both from this shell and in the running server.
 
     The running server may lack what this shell has, such as a key or a PATH.
@@ -108,7 +131,7 @@ def providers(here: Sequence[ProviderStatus], status: Status | None) -> Iterator
             yield Finding("problem", provider.id, "Its models could not be listed.", provider.problem)
         elif problem := there.get(provider.id):
             text = f"It works from this shell, but the running server last said: {problem}"
-            yield Finding("warning", provider.id, text, "Run `gateway stop`, then start the server from this shell.")
+            yield Finding("warning", provider.id, text, _renewal(has_service))
         else:
             yield Finding("ok", provider.id, f"{amounts.counted(provider.models, 'model')}, by {provider.route}")
     if not any(provider.models for provider in here):
@@ -182,6 +205,10 @@ def recent_failures(records: Sequence[Record]) -> Iterator[Finding]:
         sources = sorted({record.provider for record in records if record.error_code == code and record.provider})
         text = f"{count:,} {code} in the last 24 hours{' from ' * bool(sources)}{', '.join(sources)}."
         yield Finding("warning", "failures", text, _FAILURE_FIXES.get(code, "Ask again, or pick another model."))
+
+
+def _renewal(has_service: bool) -> str:
+    return f"To give it this shell's variables: gateway {'service install' if has_service else 'restart'}"
 
 
 def _numbers(version: str) -> list[int]:

@@ -1,5 +1,6 @@
 """The server as a service of the user's: a systemd unit on Linux, a launchd agent on macOS."""
 
+import html
 import plistlib
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -77,6 +78,14 @@ def launchd_agent(command: Sequence[str], variables: Mapping[str, str]) -> bytes
         "ProcessType": "Interactive",  # launchd would otherwise throttle its CPU and disk.
     }
     return plistlib.dumps(agent)
+
+
+def has_home(file: bytes, home: str | None) -> bool:
+    """Return whether a service's file, of either kind, sets this GATEWAY_HOME, or none for None."""
+    if home is None:
+        return b"GATEWAY_HOME" not in file
+    in_unit, in_agent = _systemd_word(f"GATEWAY_HOME={home}"), f"<string>{html.escape(home, quote=False)}</string>"
+    return any(form.encode() in file for form in (in_unit, in_agent))
 
 
 def _lost(variable: str) -> str:

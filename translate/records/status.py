@@ -31,7 +31,7 @@ class SessionStatus(Struct, frozen=True):
 class Status(Struct, frozen=True, kw_only=True):
     """The state of a running server."""
 
-    version: str
+    version: str  # The version that it started with, whatever is installed now.
     pid: int
     started_at: float
     on_demand: bool
@@ -41,6 +41,10 @@ class Status(Struct, frozen=True, kw_only=True):
     config_problem: str | None
     providers: list[ProviderStatus]
     sessions: list[SessionStatus]
+    # Version 0.1.0 reports none of the following.
+    code: str = ""  # A hash of the files that it started with.
+    in_background: bool = False  # `gateway start` has asked it to stay.
+    network: dict[str, str] | None = None  # Its proxy and certificate variables, without any secret.
 
 
 def provider_statuses(index: ModelIndex, problems: Mapping[str, str], guessed: Collection[str]) -> list[ProviderStatus]:

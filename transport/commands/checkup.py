@@ -26,6 +26,7 @@ from transport.drivers import Upstreams
 from transport.host import instance
 from transport.host.codex import CodexFacts, ask_codex
 from transport.host.home import Home
+from transport.host.installation import code_digest, installed_version
 from transport.host.programs import output_of
 from transport.registry import Registry
 from transport.storage.asked import load_habits
@@ -47,15 +48,15 @@ async def examine(home: Home) -> list[Finding]:
         )
     index, unreadable = registry.index, []
     settings: Json = {}
-    status = None
+    status, has_service = None, service.runs_from(home)
     try:
         settings = codex_files.read_toml(codex_files.config_file())
     except UserError as error:
         unreadable.append(Finding("problem", "set-up", "Codex's settings cannot be read.", str(error)))
     try:
         status = instance.server_status(home, config.port)
-        is_expected = service.is_installed() or codex_setup.uses_gateway(settings)
-        server = list(doctor.server(status, config.port, instance.installed_version(), is_expected=is_expected))
+        is_expected = has_service or codex_setup.uses_gateway(settings)
+        server = list(doctor.server(status, config.port, installed_version(), code_digest(), is_expected=is_expected))
     except UserError as error:
         server = [Finding("problem", "server", "It cannot be reached or started.", str(error))]
     place = str(home.config_file) if home.config_file.exists() else "no gateway.toml, so providers are detected"
@@ -63,8 +64,9 @@ async def examine(home: Home) -> list[Finding]:
         *doctor.configuration(index, place),
         *_file_modes(home, config),
         *server,
-        *(doctor.service_keys(index, os.environ) if service.is_installed() else ()),
-        *doctor.providers(registry.provider_statuses(), status),
+        *doctor.server_environment(status, os.environ, instance.environment_digest(config), has_service=has_service),
+        *(doctor.service_keys(index, os.environ) if has_service else ()),
+        *doctor.providers(registry.provider_statuses(), status, has_service=has_service),
         *doctor.windows(index),
         *clis,
         doctor.cli_version("codex", codex.version),

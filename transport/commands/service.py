@@ -11,7 +11,7 @@ from translate.commands import service
 from translate.core.failures import UserError
 from transport.host import files
 from transport.host.home import Home
-from transport.host.instance import own_command
+from transport.host.installation import own_command
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Manager:
     render: Callable[[Sequence[str], Mapping[str, str]], bytes]
     load: Sequence[Sequence[str]]
     unload: Sequence[str]  # This command fails when nothing is loaded, which is not an error.
+    restart: Sequence[str]  # It also starts a service that is stopped.
     after_removal: Sequence[Sequence[str]] = ()
 
 
@@ -36,6 +37,7 @@ def systemd() -> Manager:
         render=service.systemd_unit,
         load=[(*control, "daemon-reload"), (*control, "enable", "--now", unit)],
         unload=(*control, "disable", "--now", unit),
+        restart=(*control, "restart", unit),
         after_removal=[(*control, "daemon-reload")],
     )
 
@@ -47,11 +49,23 @@ def launchd() -> Manager:
         render=service.launchd_agent,
         load=[("launchctl", "bootstrap", domain, str(file))],
         unload=("launchctl", "bootout", domain, str(file)),
+        restart=("launchctl", "kickstart", "-k", f"{domain}/{service.NAME}"),
     )
 
 
 def is_installed() -> bool:
     return manager().file.exists()
+
+
+def runs_from(home: Home) -> bool:
+    """Return whether a service is installed for this home, and not for another GATEWAY_HOME."""
+    return is_installed() and service.has_home(manager().file.read_bytes(), home.environment().get("GATEWAY_HOME"))
+
+
+def restart() -> None:
+    command = manager().restart
+    if complaint := _run(command):
+        raise UserError(f"`{' '.join(command)}` failed: {complaint}\nTo repair the service: gateway service install")
 
 
 def install(home: Home) -> None:

@@ -8,9 +8,11 @@ from pathlib import Path
 
 import platformdirs
 
+from translate.core.failures import UserError
 from transport.host import files
 
 APP_NAME = "responses-gateway"
+MAX_TOKEN_LENGTH = 4096
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,10 @@ class Home:
     def clients(self) -> Path:
         return self.state_folder / "clients"
 
+    @property
+    def servers(self) -> Path:
+        return self.state_folder / "servers"
+
     def environment(self) -> dict[str, str]:
         """Return the variables that a process started in another folder needs in order to find this home."""
         return {"GATEWAY_HOME": str(self.state_folder)} if os.environ.get("GATEWAY_HOME") else {}
@@ -89,4 +95,8 @@ class Home:
 
 def token_in(file: Path) -> str:
     """Return the bearer token that callers present, made on first use."""
-    return files.read_or_create(file, secrets.token_urlsafe(32))
+    token = files.read_or_create(file, secrets.token_urlsafe(32))
+    if not (token.isascii() and token.isprintable() and len(token) <= MAX_TOKEN_LENGTH):
+        advice = "Delete the file, and the gateway makes a new one."
+        raise UserError(f"{file}: a token is one line of at most {MAX_TOKEN_LENGTH:,} ASCII characters. {advice}")
+    return token

@@ -2,11 +2,10 @@
 
 import contextlib
 import http.client
-import importlib.metadata
 import os
 import signal
+import socket
 import subprocess
-import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -16,52 +15,66 @@ import msgspec
 from translate.core import jsontext
 from translate.core.config import Config, KeyedProvider
 from translate.core.failures import UserError
+from translate.records import network
 from translate.records.status import Status
 from translate.settings import presets
-from transport.host import files
+from transport.host import files, presence
 from transport.host.home import Home
+from transport.host.installation import code_digest
+from transport.host.installation import installed_version as installed_version
+from transport.host.installation import own_command as own_command
+from transport.host.presence import Presence
 
 PATIENCE_SECONDS = 30
 POLL_SECONDS = 0.01
+RECORD_SECONDS = 1  # How long a server that has just taken its port may need to write its record.
 
 
-def installed_version() -> str:
-    try:
-        return importlib.metadata.version("responses-gateway")
-    except importlib.metadata.PackageNotFoundError:
-        return "source"
-
-
-def own_command() -> list[str]:
-    """Return a command that runs this gateway from anywhere, even in a project with its own `server` module."""
-    return [sys.executable, "-E", "-P", str(Path(__file__).absolute().parents[2] / "server" / "__main__.py")]
+class TokenRefusedError(UserError):
+    """The server is this home's, but the token's file has changed since it started."""
 
 
 def environment_digest(config: Config) -> str:
-    """Hash the version, keys and providers, so that a command can tell whether the server started with others."""
+    """Hash the keys, providers, proxies and certificates, to tell whether the server started with others."""
     keys = [provider.api_key_env for provider in config.providers.values() if isinstance(provider, KeyedProvider)]
     keys.append(config.search.api_key_env if config.search else None)
     names = [*filter(None, keys), *(presets.DETECTION_VARIABLES if config.detects else ())]
-    values = {name: os.fsencode(os.environ.get(name, "")) for name in names}
-    return jsontext.digest((installed_version(), values, sorted(config.providers)))
+    values = {name: os.environ.get(name, "") for name in names} | network.variables(os.environ)
+    return jsontext.digest(({name: os.fsencode(value) for name, value in values.items()}, sorted(config.providers)))
 
 
 def fetch(home: Home, port: int, path: str) -> bytes | None:
     """GET an endpoint of the running server, or return None if nothing listens.
 
+    The token is sent only once the port is known to be held by a server of this home.
     This uses `http.client`, which ignores proxies and is quick to import.
     """
     try:
         with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port, timeout=10)) as connection:
+            connection.connect()
+            _check_owner(home, port)
             connection.request("GET", path, headers={"authorization": f"Bearer {home.token()}"})
             response = connection.getresponse()
             if response.status == 200:
                 return response.read()
+            if response.status == 401:
+                raise TokenRefusedError("The token has changed since the server started. Run `gateway restart`.")
     except ConnectionError:
         return None
     except (OSError, http.client.HTTPException):
-        pass
-    raise _port_taken(port)
+        if presence.on_port(home, port) is None:
+            raise _port_taken(port) from None
+    raise UserError(f"The server on port {port} does not answer as it should. Run `gateway restart`.")
+
+
+def _check_owner(home: Home, port: int) -> None:
+    """Raise UserError if another program holds the port, and ConnectionError if the port has become free."""
+    deadline = time.monotonic() + RECORD_SECONDS
+    while presence.on_port(home, port) is None:
+        socket.create_connection(("127.0.0.1", port), timeout=10).close()
+        if time.monotonic() > deadline and presence.recorded(home, port) is None:
+            raise _port_taken(port)
+        time.sleep(RECORD_SECONDS / 4)
 
 
 def server_status(home: Home, port: int) -> Status | None:
@@ -75,19 +88,35 @@ def server_status(home: Home, port: int) -> Status | None:
 def ensure_server(home: Home, config: Config, warn: Callable[[str], None] = lambda _: None) -> bool:
     """Start the server if need be, and return whether it was already running.
 
-    An unused on-demand server is replaced if it is out of date. One that is in use stays, and `warn` is told.
+    An unused server that a command started is replaced if it is out of date. Any other stays, and `warn` is told.
     This raises UserError if another program holds the port.
     """
-    status = server_status(home, config.port)
-    if status and status.on_demand and status.environment != environment_digest(config):
-        if status.requests or has_clients(home):
-            warn("The running server was started with other API keys, and keeps using those.")
-        else:
-            stop_server(status)
-            status = None
+    port = config.port
+    try:
+        status = server_status(home, port)
+    except TokenRefusedError:
+        server = presence.on_port(home, port)
+        if not (server and server.on_demand) or presence.is_asked_to_stay(home, port) or has_clients(home):
+            raise
+        stop_server(server)
+        status = None
     if status is None:
-        start_server(home, config.port)
-    return status is not None
+        start_server(home, port)
+        return False
+    is_old, has_other_variables = status.code != code_digest(), status.environment != environment_digest(config)
+    if not (is_old or (has_other_variables and status.on_demand)):
+        return True
+    # A server that was asked to stay may have keys that this process lacks, and must not lose them.
+    is_replaceable = status.on_demand or (status.in_background and not has_other_variables)
+    if not is_replaceable or status.requests or has_clients(home):
+        cause = "another version of the gateway" if is_old else "other API keys, proxies or certificates"
+        warn(f"The running server was started with {cause}. To replace it: gateway restart")
+        return True
+    stop_server(status)
+    start_server(home, port)
+    if status.in_background:
+        presence.ask_to_stay(home, port)
+    return False
 
 
 def start_server(home: Home, port: int) -> Status:
@@ -118,13 +147,14 @@ def wait_for_server(home: Home, port: int, has_exited: Callable[[], bool] = lamb
         time.sleep(POLL_SECONDS)
 
 
-def stop_server(status: Status) -> None:
+def stop_server(server: Status | Presence) -> None:
     with contextlib.suppress(ProcessLookupError):
-        os.kill(status.pid, signal.SIGTERM)
+        os.kill(server.pid, signal.SIGTERM)
+        os.kill(server.pid, signal.SIGCONT)  # One that was suspended with Ctrl-Z could not act on the first signal.
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while is_running(status.pid):
+    while is_running(server.pid):
         if time.monotonic() > deadline:
-            raise UserError(f"The server (process {status.pid}) has not stopped.")
+            raise UserError(f"The server (process {server.pid}) has not stopped.")
         time.sleep(POLL_SECONDS)
 
 
@@ -134,14 +164,18 @@ def register_client(home: Home) -> None:
 
 
 def has_clients(home: Home) -> bool:
-    """Return whether any other registered process still runs, and forget those that have ended."""
+    return count_clients(home) > 0
+
+
+def count_clients(home: Home) -> int:
+    """Count the other registered processes that still run, and forget those that have ended."""
     others = [
         lease for lease in home.clients.glob("[0-9]*") if lease.name.isdecimal() and int(lease.name) != os.getpid()
     ]
     ended = [lease for lease in others if not is_running(int(lease.name))]
     for lease in ended:
         lease.unlink(missing_ok=True)
-    return len(ended) < len(others)
+    return len(others) - len(ended)
 
 
 def is_running(pid: int) -> bool:
@@ -160,6 +194,6 @@ def is_running(pid: int) -> bool:
 
 def _port_taken(port: int) -> UserError:
     return UserError(
-        f"Port {port} belongs to another program, or to a gateway with another token. "
+        f"Port {port} belongs to another program, or to a gateway with another home. "
         "Stop that, or set another `port` in gateway.toml."
     )

@@ -1,7 +1,9 @@
 """The server's log. An exception's text is left out of it, because that could quote a prompt or a key."""
 
+import io
 import logging
 import logging.handlers
+import os
 import sys
 import traceback
 
@@ -13,11 +15,18 @@ MAX_BYTES = 2 * 1024 * 1024
 log = logging.getLogger("gateway")
 
 
+class _PrivateLog(logging.handlers.RotatingFileHandler):
+    """A log whose every file only the user can read, including the new one after a rotation."""
+
+    def _open(self) -> io.TextIOWrapper:
+        os.close(os.open(self.baseFilename, os.O_WRONLY | os.O_CREAT, 0o600))
+        return super()._open()
+
+
 def start_logging(home: Home) -> None:
     files.make_private_folder(home.state_folder)
-    home.log_file.touch(mode=0o600)
     handlers: list[logging.Handler] = [
-        logging.handlers.RotatingFileHandler(home.log_file, maxBytes=MAX_BYTES, backupCount=1, encoding="utf-8"),
+        _PrivateLog(home.log_file, maxBytes=MAX_BYTES, backupCount=1, encoding="utf-8"),
         logging.StreamHandler(sys.stderr),
     ]
     for handler in handlers:

@@ -44,6 +44,10 @@ def test_profile(case):
 def test_service(case):
     shell, command = case.json("environment.json"), ["/opt/my tools/gateway", "serve"]
     variables = service.environment(shell)
+    for file in (service.systemd_unit(command, variables), service.launchd_agent(command, variables)):
+        assert service.has_home(file, shell.get("GATEWAY_HOME"))
+        assert not service.has_home(file, "/another/home")
+        assert service.has_home(file, None) == ("GATEWAY_HOME" not in shell)
     return {
         "unit.service": service.systemd_unit(command, variables).decode(),
         "agent.plist": service.launchd_agent(command, variables).decode(),

@@ -5,6 +5,7 @@ from tests.golden.commands.test_commands import PROVIDER
 from tests.golden.inputs import index_of, records_of
 from translate.commands import codex_setup, doctor
 from translate.core.config import DEFAULT_PORT
+from translate.records import network
 from translate.records.status import Status, provider_statuses
 
 
@@ -24,17 +25,25 @@ def test_doctor(case):
 
 def findings(case, facts):
     index, shell = index_of(case), facts["environment"]
+    has_service = facts.get("service", False)
     modes = ({path: int(mode, 8) for path, mode in facts[kind].items()} for kind in ("secret files", "trusted files"))
     status = facts["server"] and Status(
         **dict.fromkeys(Status.__struct_fields__)
-        | {"version": facts["server"]["version"]}
+        | {"version": facts["server"]["version"], "code": facts["server"].get("code", "installed")}
+        | {"environment": facts["server"].get("keys", "the shell's")}
+        | {"network": network.without_secrets(variables) if (variables := facts["server"].get("environment")) else None}
         | {"providers": provider_statuses(index, facts["server"]["problems"], ())}
     )
     return [
         *doctor.configuration(index, "gateway.toml"),
         *doctor.file_modes(*modes),
-        *doctor.server(status, DEFAULT_PORT, "1.0.0", is_expected=codex_setup.uses_gateway(facts["codex settings"])),
-        *doctor.providers(provider_statuses(index, facts["problems"], facts["guessed"]), status),
+        *doctor.server(
+            status, DEFAULT_PORT, "1.0.0", "installed", is_expected=codex_setup.uses_gateway(facts["codex settings"])
+        ),
+        *doctor.server_environment(status, shell, "the shell's", has_service=has_service),
+        *doctor.providers(
+            provider_statuses(index, facts["problems"], facts["guessed"]), status, has_service=has_service
+        ),
         *doctor.service_keys(index, shell),
         *(doctor.cli_version(name, found) for name, found in facts["versions"].items()),
         doctor.catalog(list(index.listed), [name for name in index.listed if facts["codex accepts"]]),
