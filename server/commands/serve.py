@@ -44,7 +44,7 @@ def start() -> None:
 
 
 def stop() -> None:
-    """Stop the running server, and with it any live CLI sessions. This needs neither the settings nor the token."""
+    """Stop the running server, and with it any live CLI sessions."""
     home = Home.locate()
     servers = presence.running(home)
     for server in servers:

@@ -1,7 +1,9 @@
 """The gateway as it is installed on disk now, which after an upgrade is not what a running server has loaded."""
 
+import contextlib
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from translate.core import jsontext
@@ -22,12 +24,20 @@ def installed_version() -> str:
 
 def code_digest() -> str:
     """Hash the stamps of the installed files. An upgrade changes this, even if the version's number stays."""
-    paths = [str(path) for path in ROOT.glob("responses_gateway-*.dist-info/METADATA")]
-    for package in PACKAGES:
-        for folder, subfolders, names in os.walk(ROOT / package):
-            subfolders[:] = [name for name in subfolders if name != "__pycache__"]
-            paths += [f"{folder}/{name}" for name in names if not name.startswith(".")]
-    return jsontext.digest([files.stamp(Path(path)) for path in sorted(paths)])
+    metadata = [files.stamp(path) for path in ROOT.glob("responses_gateway-*.dist-info/METADATA")]
+    return jsontext.digest((metadata, sorted(stamp for package in PACKAGES for stamp in _stamps(str(ROOT / package)))))
+
+
+def _stamps(folder: str) -> Iterator[tuple[int, int, int]]:
+    with contextlib.suppress(OSError), os.scandir(folder) as entries:  # An upgrade may be removing the files.
+        for entry in entries:
+            if entry.name.startswith((".", "__pycache__")):
+                continue
+            if entry.is_dir():
+                yield from _stamps(entry.path)
+            else:
+                status = entry.stat()
+                yield status.st_ino, status.st_mtime_ns, status.st_size
 
 
 def own_command() -> list[str]:
