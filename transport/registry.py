@@ -21,7 +21,7 @@ from transport.host import files
 from transport.host.log import log
 from transport.storage.asked import load_habits
 from transport.storage.listings import load_listings, store_listing
-from transport.storage.settings import load_settings
+from transport.storage.settings import WatchedSettings
 
 REFRESH_SECONDS = 6 * 3600
 FIRST_RETRY_SECONDS = 60
@@ -54,12 +54,13 @@ class Registry:
 
     def __init__(self, upstreams: Upstreams) -> None:
         self.problems: dict[str, str] = {}  # Why each provider's last discovery failed.
-        self.config_problem: str | None = None  # Why the last edit of gateway.toml is not in force.
+        self.config_problem: str | None = None  # Why the last edit of gateway.toml is not in force, or not wholly.
         self.threads = ThreadProviders()
         self._upstreams = upstreams
         self._home = home = upstreams.home
-        self._config_stamp, self._listings_stamp = files.stamp(home.config_file), files.stamp(home.models_file)
-        self.settings = load_settings(home)
+        self._listings_stamp = files.stamp(home.models_file)
+        self._watched = WatchedSettings(home)
+        self.settings = self._watched.settings
         self._on_disk = load_listings(home)
         self._listings = dict(self._on_disk)  # This also has the listings that could not be written.
         self._schedules: dict[str, _Schedule] = {}
@@ -86,10 +87,9 @@ class Registry:
     def reload(self) -> None:
         """Read gateway.toml and models.json again if they changed.
 
-        Two `stat` calls are cheap enough for any request.
+        Three `stat` calls are cheap enough for any request.
         """
-        if (stamp := files.stamp(self._home.config_file)) != self._config_stamp:
-            self._config_stamp = stamp
+        if self._watched.has_changed():
             self._reload_config()
         if (stamp := files.stamp(self._home.models_file)) != self._listings_stamp:
             self._listings_stamp = stamp
@@ -244,12 +244,15 @@ class Registry:
 
     def _reload_config(self) -> None:
         try:
-            self.settings, self.config_problem = load_settings(self._home), None
+            self.config_problem = self._watched.reload()
         except UserError as error:
             self.config_problem = str(error)
             log.warning("%s The last good configuration stays in force.", error)
             self._upstreams.recorder.event("config_rejected")
             return
+        if self.config_problem:
+            log.warning("%s", self.config_problem)
+        self.settings = self._watched.settings
         self._upstreams.recorder.event("config_reloaded")
         self._upstreams.sessions.reconfigure(self.settings.config)
         self._rebuild()

@@ -50,6 +50,10 @@ class TomlLines:
             raise UserError(f"this cannot be edited as it is. Give each provider a {header} header, then try again.")
         return self.text()
 
+    def paths(self) -> list[KeyPath]:
+        """Return the paths of the headers and keys, in the order in which they are written."""
+        return [statement.path for statement in self._statements if statement.path]
+
     def line(self, path: KeyPath) -> str | None:
         """Return a key's line as it is written, with its comment."""
         return next((one.text for one in self._statements if one.path == path and not one.is_header), None)
@@ -108,6 +112,15 @@ class TomlLines:
         """Remove a key, or a table with its keys and the blank line above it. Comment lines stay."""
         self._remove(lambda other: other[: len(path)] == path)
 
+    def remove_entry(self, table: str, key: str) -> None:
+        """Remove an entry of a top-level table. A table that is written inline is written again, with its comment."""
+        line, entries = self.line((table,)), parse_toml(self.text()).get(table, {})
+        if line and key in entries:
+            del entries[key]
+            self.put_line((table,), f"{_key(table)} = {inline_toml(entries)}{_comment(line)}")
+        else:
+            self.remove((table, key))
+
     def _remove(self, is_unwanted: Callable[[KeyPath], bool]) -> None:
         kept: list[_Statement] = []
         for statement in self._statements:
@@ -142,6 +155,8 @@ def inline_toml(value: object) -> str:
     if isinstance(value, dict):
         pairs = ", ".join(f"{_key(key)} = {inline_toml(item)}" for key, item in value.items())
         return f"{{ {pairs} }}" if pairs else "{}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(inline_toml, value))}]"
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 

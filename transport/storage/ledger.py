@@ -38,13 +38,21 @@ _INSERT = f"INSERT INTO requests ({_COLUMNS}) VALUES ({', '.join('?' * len(Recor
 
 
 class Ledger:
-    """Writes rows to the ledger, from one thread only. After an error the file is opened afresh."""
+    """Writes rows to the ledger, from one thread only.
+
+    While it is open, its latest rows are in the -wal file beside it, which would be lost in a move and would damage a
+    file that is put in its place. So the writer closes it between bursts, and the next row opens whatever is there.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path
         self._database: sqlite3.Connection | None = None
+        self._opened: list[int | None] = []  # Which files the connection has open.
+        self._is_pruned = False
 
     def add(self, record: Record, shape: Shape | None) -> None:
+        if self._database and self._inodes() != self._opened:
+            self.close()
         try:
             with self._database or self._open(record.started_at) as database:
                 if shape and record.outcome == "completed":
@@ -56,8 +64,16 @@ class Ledger:
 
     def close(self) -> None:
         if self._database:
+            # SQLite leaves the -wal file full if the ledger has moved, or if another program has it open.
+            with contextlib.suppress(sqlite3.Error):
+                self._database.execute("PRAGMA busy_timeout = 0")
+                self._database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
             self._database.close()
         self._database = None
+
+    def _inodes(self) -> list[int | None]:
+        stamps = (files.stamp(Path(f"{self._path}{suffix}")) for suffix in ("", "-wal", "-shm"))
+        return [stamp[0] if stamp else None for stamp in stamps]
 
     def _open(self, now: float) -> sqlite3.Connection:
         files.make_private_folder(self._path.parent)
@@ -71,8 +87,10 @@ class Ledger:
             for statements in MIGRATIONS[_version(database) :]:
                 for statement in statements:
                     database.execute(statement)
-            database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
-            database.execute("DELETE FROM threads WHERE seen_at < ?", (now - THREAD_MEMORY_SECONDS,))
+                database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+            if not self._is_pruned:
+                database.execute("DELETE FROM threads WHERE seen_at < ?", (now - THREAD_MEMORY_SECONDS,))
+        self._opened, self._is_pruned = self._inodes(), True
         return database
 
 

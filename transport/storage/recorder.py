@@ -64,4 +64,6 @@ class Recorder:
                 if str(error) != last_problem:
                     log.warning("A record was lost: %s", error)
                 last_problem = str(error)
+            if self._jobs.empty():
+                self._ledger.close()
         self._ledger.close()
