@@ -11,24 +11,41 @@ from translate.core.failures import Failure, UserError
 if TYPE_CHECKING:
     from cyclopts import App
 
-# For each command, this gives its place in `server.commands` and its line in the help.
-COMMANDS = {
-    "codex": ("codex:codex", "Run Codex through the gateway, starting the server if need be."),
-    "add": ("add:add", "Add a provider, or give one a new key."),
-    "login": ("login:login", "Sign in to a plan."),
-    "logout": ("login:logout", "Sign out of a ChatGPT plan."),
-    "models": ("models:models", "List the models on offer."),
-    "discover": ("models:discover", "Ask the providers for their models again."),
-    "status": ("status:status", "Show the server, live sessions and what is left of each plan."),
-    "usage": ("usage:usage", "Show what was spent, and why the cache was missed."),
-    "doctor": ("doctor:doctor", "Find what is wrong, and say how to fix it."),
-    "setup": ("setup:app", "Make plain `codex`, the desktop app and editors use the gateway."),
-    "service": ("service:app", "Keep the server running, from each login on."),
-    "serve": ("serve:serve", "Run the server in the foreground."),
-    "stop": ("serve:stop", "Stop the running server."),
-    "token": ("serve:token", "Print the bearer token that callers present."),
-    "explain": ("explain:explain", "Show what a request becomes upstream, with no account or network."),
+# The groups of the help, in order. Each command has its place in `server.commands` and its line in the help.
+GROUPS = {
+    "Start here": {
+        "codex": ("codex:codex", "Run Codex through the gateway, starting the server if need be."),
+        "add": ("add:add", "Add a provider, or give one a new key."),
+        "doctor": ("doctor:doctor", "Find what is wrong, and say how to fix it."),
+    },
+    "Providers and models": {
+        "models": ("models:models", "List the models on offer."),
+        "default": ("default:default", "Show or set the model that Codex starts with."),
+        "discover": ("models:discover", "Ask the providers for their models again."),
+        "login": ("login:login", "Sign in to a plan."),
+        "logout": ("login:logout", "Sign out of a ChatGPT plan."),
+        "remove": ("remove:remove", "Remove a provider, with its stored key or login."),
+    },
+    "What is going on": {
+        "status": ("status:status", "Show the server, live sessions and what is left of each plan."),
+        "usage": ("usage:usage", "Show what was spent, and why the cache was missed."),
+        "logs": ("logs:logs", "Show the server's log."),
+        "explain": ("explain:explain", "Show what a request becomes upstream, with no account or network."),
+    },
+    "The server": {
+        "start": ("serve:start", "Start the server in the background."),
+        "stop": ("serve:stop", "Stop the running server."),
+        "restart": ("serve:restart", "Stop the server and start it again."),
+        "serve": ("serve:serve", "Run the server in the foreground."),
+        "token": ("token:token", "Print the bearer token that callers present."),
+    },
+    "This machine": {
+        "setup": ("setup:app", "Make plain `codex`, the desktop app and editors use the gateway."),
+        "service": ("service:app", "Keep the server running, from each login on."),
+        "uninstall": ("uninstall:uninstall", "Undo the set-up and the service, and stop the server."),
+    },
 }
+COMMANDS = {name: command for commands in GROUPS.values() for name, command in commands.items()}
 
 
 def _version() -> str:
@@ -44,7 +61,7 @@ def _usage_error(error: Exception) -> object:
 
 
 def build_app(words: Sequence[str]) -> "App":
-    from cyclopts import App, Parameter  # It is slow to import, and `gateway codex` does without it.
+    from cyclopts import App, Group, Parameter  # It is slow to import, and `gateway codex` does without it.
 
     app = App(
         name="gateway",
@@ -55,9 +72,13 @@ def build_app(words: Sequence[str]) -> "App":
         help_formatter="default" if sys.stdout.isatty() else "plain",
         error_formatter=_usage_error,
     )
-    for position, (name, (place, summary)) in enumerate(COMMANDS.items()):
-        is_chosen = name in words[:1]  # The summary would take the place of its own, longer help.
-        app.command(f"server.commands.{place}", name=name, help=None if is_chosen else summary, sort_key=position)
+    for rank, (title, commands) in enumerate(GROUPS.items()):
+        group = Group(title, sort_key=rank)
+        for position, (name, (place, summary)) in enumerate(commands.items()):
+            is_chosen = name in words[:1]  # The summary would take the place of its own, longer help.
+            line = None if is_chosen else summary
+            app.command(f"server.commands.{place}", name=name, help=line, group=group, sort_key=position)
+    app["--help"].group = app["--version"].group = Group("Options", sort_key=len(GROUPS))
     if {"-h", "--help"}.intersection(words):
         from server.commands.terminal import console
 

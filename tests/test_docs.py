@@ -79,7 +79,7 @@ def test_a_command_in_the_text_exists_with_its_flags(page, text):
 
 def with_operand(words):
     """The text may name a command without the argument that it requires."""
-    return [*words, "X"] if words in (["login"], ["logout"], ["explain"]) else words
+    return [*words, "X"] if words in (["login"], ["logout"], ["explain"], ["remove"]) else words
 
 
 def test_the_table_of_errors_has_every_code_with_its_status_and_kind():

@@ -23,7 +23,7 @@ from transport.commands.adding import try_provider
 from transport.host import files
 from transport.host.home import Home
 from transport.storage.listings import load_listings, store_listing
-from transport.storage.settings import load_settings, read_config_file
+from transport.storage.settings import load_settings, read_config_file, save_config_file
 
 
 def add(
@@ -83,7 +83,7 @@ def add(
         files.write_atomically(home.keys / addition.id, f"{key}\n".encode())
     if trial.listing:
         store_listing(home, addition.id, trial.listing)
-    files.save_edit(home.config_file, before, after)
+    save_config_file(home, before, after)
     _show_outcome(home, addition.id, needs_login, start)
     if trial.key_is_unproven:
         terminal.say("The key is not proven: only inference can test it here. Your first message will.", "yellow")

@@ -76,12 +76,15 @@ def logout(provider_id: str, /, *, forget: bool = False) -> None:
     provider = _plan(home, provider_id)
     if not isinstance(provider, CodexSubscription):
         raise UserError(f"This login belongs to {quoted(provider.command)}. Sign out in that program.")
+    sign_out(home, provider_id, provider, forget=forget)
 
-    async def sign_out() -> SignOut:
+
+def sign_out(home: Home, provider_id: str, provider: CodexSubscription, *, forget: bool) -> None:
+    async def revoke() -> SignOut:
         async with _account(home, provider_id, provider) as account:
             return await account.sign_out(forget=forget)
 
-    terminal.say(_SIGNED_OUT[asyncio.run(sign_out())])
+    terminal.say(_SIGNED_OUT[asyncio.run(revoke())])
     store_listing(home, provider_id, None)
 
 

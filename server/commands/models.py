@@ -49,10 +49,7 @@ def models(word: str = "", /, *, json: bool = False) -> None:
         Print the list as JSON.
     """
     home = Home.locate()
-    config = load_settings(home).config
-    unknown = [name for name in config.providers if name not in ModelIndex(config, load_listings(home)).discovered]
-    problems = run_discovery(home, unknown, may_refresh=False, verbose=False) if unknown else []
-    index = ModelIndex(config, load_listings(home))
+    index, problems = known_models(home)
     if not index.listed:
         raise UserError("No provider has listed a model. `gateway doctor` helps." if problems else NOTHING_FOUND)
     default, shown = index.default(), picker.shown(index, load_habits(home))
@@ -62,11 +59,19 @@ def models(word: str = "", /, *, json: bool = False) -> None:
         if word.casefold() in f"{name} {target.info.display_name or ''}".casefold()
     ]
     if json:
-        print(msgspec.json.format(jsontext.dumps(found), indent=2))
+        print(msgspec.json.format(jsontext.dumps({"version": 1, "models": found}), indent=2))
     elif found:
         _print_table(found)
     else:
         raise UserError(f"No model has {quoted(word)} in its name. `gateway discover` asks the providers again.")
+
+
+def known_models(home: Home) -> tuple[ModelIndex, list[str]]:
+    """Ask the providers that have no listing yet, and return every model, with the providers that failed."""
+    config = load_settings(home).config
+    unknown = [name for name in config.providers if name not in ModelIndex(config, load_listings(home)).discovered]
+    problems = run_discovery(home, unknown, may_refresh=False, verbose=False) if unknown else []
+    return ModelIndex(config, load_listings(home)), problems
 
 
 def _summary(target: Target, *, is_default: bool, in_picker: bool) -> _Model:

@@ -4,8 +4,11 @@ import time
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
+import msgspec
+
 from server.commands import terminal
 from server.commands.advice import NOTHING_FOUND
+from translate.core import jsontext
 from translate.core.limits import Limit
 from translate.records import amounts
 from translate.records.status import ProviderStatus, SessionStatus, Status, provider_statuses
@@ -17,21 +20,41 @@ from transport.storage.listings import load_listings
 from transport.storage.plan_limits import load_limits
 from transport.storage.settings import load_settings
 
+_SERVER_FACTS = ("version", "pid", "started_at", "on_demand", "discovering", "requests", "config_problem")
 
-def status() -> None:
+
+def status(*, json: bool = False) -> None:
     """Show the server, its providers and live sessions, and what is left of each plan.
 
     A plan reports its limits with each answer, so they are those of the last request.
+
+    Parameters
+    ----------
+    json
+        Print all of it as JSON.
     """
     home = Home.locate()
     settings = load_settings(home)
     server = instance.server_status(home, settings.config.port)
-    _show_server(server, settings.config.port)
     index = ModelIndex(settings.config, load_listings(home))
     providers = server.providers if server else provider_statuses(index, {}, settings.guessed)
-    _show_providers([provider for provider in providers if provider.models or not provider.guessed], server)
-    _show_limits({name: limits for name, limits in load_limits(home).items() if name in settings.config.providers})
-    _show_sessions(server.sessions if server else ())
+    providers = [provider for provider in providers if provider.models or not provider.guessed]
+    limits = {name: limits for name, limits in load_limits(home).items() if name in settings.config.providers}
+    sessions = server.sessions if server else []
+    if json:
+        facts = server and {name: getattr(server, name) for name in _SERVER_FACTS}
+        report = {"version": 1, "running": server is not None, "url": _url(settings.config.port), "server": facts}
+        report |= {"providers": providers, "limits": limits, "sessions": sessions}
+        print(msgspec.json.format(jsontext.dumps(report), indent=2))
+        return
+    _show_server(server, settings.config.port)
+    _show_providers(providers, server)
+    _show_limits(limits)
+    _show_sessions(sessions)
+
+
+def _url(port: int) -> str:
+    return f"http://127.0.0.1:{port}/v1"
 
 
 def _show_server(server: Status | None, port: int) -> None:
@@ -42,8 +65,10 @@ def _show_server(server: Status | None, port: int) -> None:
     facts = [f"up {amounts.duration(time.time() - server.started_at)}", f"process {server.pid}"]
     facts += ["on demand"] if server.on_demand else []
     facts += [f"{amounts.counted(server.requests, 'request')} in progress"] if server.requests else []
-    address = terminal.styled(f"● Running on http://127.0.0.1:{port}/v1", "green")
+    address = terminal.styled(f"● Running on {_url(port)}", "green")
     terminal.say(address + terminal.styled(f"  {', '.join(facts)}", "dim default"))
+    if server.config_problem:
+        terminal.say(server.config_problem, "yellow")
 
 
 def _show_providers(providers: Sequence[ProviderStatus], server: Status | None) -> None:

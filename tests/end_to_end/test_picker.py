@@ -56,7 +56,7 @@ def test_a_model_joins_the_picker_once_it_is_used_and_chatting_leaves_the_etag_a
 
 
 def test_gateway_models_searches_them_all_and_says_which_are_in_the_picker(crowded):
-    found = json.loads(crowded.run("models", "MODEL-299", "--json").stdout)
+    found = json.loads(crowded.run("models", "MODEL-299", "--json").stdout)["models"]
     assert {model["name"]: model["in_picker"] for model in found} == {
         f"big/maker/model-{number}": False for number in (299, *range(2990, 3000))
     }
