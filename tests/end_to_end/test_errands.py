@@ -111,3 +111,11 @@ def test_a_sub_agents_bare_name_leads_to_no_other_provider(codex, anthropic, oth
 def test_a_sub_agent_works_on_another_provider_that_is_named_in_full(codex, anthropic, other):
     assert "Seven files." in delegate(codex, anthropic, "other/gpt-5.5")
     assert [request.body["model"] for request in other.requests] == ["gpt-5.5"]
+
+
+def test_codexs_list_of_every_providers_models_comes_with_a_warning(codex, anthropic):
+    spawn = Call("spawn_agent", {"message": "Count the files.", "model": "unheard-of"}, namespace="multi_agent_v1")
+    anthropic.queue(Reply(spawn), "Done.")
+
+    assert codex.exec(CLAUDE_MODEL, "Delegate.").answer == "Done."
+    assert "only if the user asked for it. Otherwise leave" in anthropic.requests[-1].text.partition("other/gpt-5.5")[2]

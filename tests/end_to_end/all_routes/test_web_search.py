@@ -139,7 +139,7 @@ def test_a_code_mode_model_searches_from_its_script(routes, start, searching_cod
 
 def test_turning_search_off_takes_the_tool_from_a_provider_that_could_answer(routes, start, searching_codex):
     with searching_codex(start(search={"type": "off"})).app_server() as server:
-        for model in (CLAUDE_MODEL, OPENAI_MODEL):
+        for model in (CLAUDE_MODEL, OPENAI_MODEL, PLAN_MODEL):
             routes.standins[model].queue("No search.")
 
             assert server.start_thread(model).turn(QUESTION).answer == "No search."

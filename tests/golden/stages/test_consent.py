@@ -5,10 +5,12 @@ import json
 import pytest
 
 from tests.harness.trip import Trip
+from translate.core.failures import Failure
 from translate.core.turn import Thread
 from translate.settings.config_file import parse_config
 from translate.stages.route import consent
 from translate.stages.route.index import ModelIndex
+from translate.stages.route.search import route_search
 
 CLAUDE = 'providers.claude = { type = "claude-subscription", modelMetadata = { opus = {}, shared = {} } }\n'
 OPENAI = 'providers.openai = { type = "codex-subscription", modelMetadata = { luna = {}, shared = {} } }\n'
@@ -48,7 +50,27 @@ def outcome(configuration, *requests):
 @each_errand
 @pytest.mark.parametrize("earlier", [[ON_CLAUDE], []], ids=["known chat", "unknown chat"])
 def test_a_bare_name_that_another_provider_lists_is_refused_with_the_line_to_add(errand, earlier):
-    assert outcome(BOTH, *earlier, ("luna", errand)).endswith('[aliases] in gateway.toml: "luna" = "claude/opus"')
+    assert '[aliases] in gateway.toml: "luna" = "' in outcome(BOTH, *earlier, ("luna", errand))
+
+
+def test_the_line_to_add_names_the_chats_provider_or_else_the_default():
+    assert outcome(OPENAI + CLAUDE, ON_CLAUDE, ("luna", APPROVAL)).endswith('"luna" = "claude/opus"')
+    assert outcome(BOTH, ("luna", APPROVAL)).endswith('"luna" = "claude/opus"')
+
+
+@pytest.mark.parametrize("earlier", [[ON_CLAUDE], []], ids=["known chat", "unknown chat"])
+def test_a_refused_sub_agent_gives_the_model_no_other_provider_to_try(earlier):
+    message = outcome(OPENAI + CLAUDE, *earlier, ("luna", SUB_AGENT))
+    assert "again without a model" in message and "openai" not in message
+
+
+def test_a_search_under_a_bare_name_stays_with_its_chats_provider():
+    index, providers, chat = ModelIndex(parse_config(BOTH), {}), consent.ThreadProviders(), Thread("chat")
+    providers.note(chat, "claude")
+
+    assert route_search("shared", chat, index, providers).slug == "claude/shared"
+    with pytest.raises(Failure, match="chosen no provider"):
+        route_search("luna", chat, index, providers)
 
 
 @each_errand

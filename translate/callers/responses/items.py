@@ -4,6 +4,8 @@ Codex replays a refused item for ever. So an item is refused only in the newest 
 still act on the message. Once a user message follows it, a fixed note stands in its place.
 """
 
+import re
+
 from translate.callers.dispatch import search_input
 from translate.callers.responses.tool_search import result_text
 from translate.core import failures, jsontext
@@ -35,6 +37,13 @@ _ROLES: dict[str | None, Role] = {
 _TEXT_PARTS = {"input_text", "output_text", "text", "summary_text", "reasoning_text"}
 _CIPHERTEXT_PREFIX = "gAAAAA"
 
+# Codex answers a sub-agent's unknown model with a list of every provider's models, and a model would try one of them.
+_OFFER_OF_MODELS = re.compile(r"Unknown model `.{0,256}` for spawn_agent\. Available models: ")
+_ONLY_IF_ASKED = (
+    "\n\nEach prefix is a separate provider, which would get this chat's text and bill the user. "
+    "Name a model only if the user asked for it. Otherwise leave `model` out."
+)
+
 
 class ItemReader:
     """Converts a request's input items to the items of a conversation."""
@@ -62,8 +71,8 @@ class ItemReader:
         return items
 
     def _item(self, item: wire.Item) -> Item | None:
-        match item.type:
-            case "message" | None:
+        match _type_of(item):
+            case "message":
                 return self._message(item)
             case "function_call":
                 return self._call(item, item.arguments, custom=False)
@@ -117,6 +126,8 @@ class ItemReader:
 
     def _result(self, item: wire.Item) -> Item:
         parts = self._parts(item.output)
+        if isinstance(item.output, str) and _OFFER_OF_MODELS.match(item.output):
+            return Result(item.call_id or "", (item.output + _ONLY_IF_ASKED,), MADE_UP)
         if item.call_id is None:  # Context that an editor has injected.
             return Message("user", (f"[Output of {item.name or 'a tool'}]", *parts))
         return Result(item.call_id, parts, self._source)
@@ -184,3 +195,10 @@ def _readable(content: wire.Content) -> str:
     if isinstance(content, list):
         return text_of(tuple([part.text for part in content if part.text]))
     return content if isinstance(content, str) else ""
+
+
+def _type_of(item: wire.Item) -> str:
+    """Return an item's type. A message may leave it out, and so may a reference, which has only an id."""
+    if item.type is not None:
+        return item.type
+    return "item_reference" if item.role is None and item.content is None else "message"

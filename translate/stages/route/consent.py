@@ -34,12 +34,24 @@ class ThreadProviders:
     def of_own(self, thread: Thread) -> str | None:
         return None if thread.errand == "memories" else self._by_thread.get(thread.id)
 
+    def chosen_for(self, thread: Thread) -> list[str]:
+        """A thread's own provider comes first, so a sub-agent stays there when its parent moves to another."""
+        return [provider_id for provider_id in (self.of_own(thread), self.of_parent(thread)) if provider_id]
+
 
 def route(name: str, thread: Thread, index: ModelIndex, providers: ThreadProviders) -> Target:
     """Return the target of a request, and remember it as its thread's."""
     target = _for_errand(name, thread, index, providers) if thread.errand else index.resolve(name)
     providers.note(thread, target.provider_id)
     return target
+
+
+def find_for_chat(name: str, thread: Thread, index: ModelIndex, providers: ThreadProviders) -> Target | None:
+    """Return the target of a name that is used on a chat's behalf, if the user has chosen its provider."""
+    if index.is_explicit(name):
+        return index.resolve(name)
+    chosen = providers.chosen_for(thread)
+    return _at(chosen, index.listing(name)) or _at_the_only_provider(name, index, chosen)
 
 
 def find_without_chat(name: str, index: ModelIndex) -> Target | None:
@@ -53,15 +65,12 @@ def alias_line(name: str, target: Target | None) -> str:
 
 
 def _for_errand(name: str, thread: Thread, index: ModelIndex, providers: ThreadProviders) -> Target:
-    parent = providers.of_parent(thread)
-    # A sub-agent stays with its provider when its parent moves to another.
-    chosen = [provider_id for provider_id in (providers.of_own(thread), parent) if provider_id]
-    if index.is_explicit(name) or (thread.errand == "code review" and not chosen):  # A review may open its chat.
-        target = index.resolve(name)
-    elif found := _at(chosen, index.listing(name)) or _at_the_only_provider(name, index, chosen):
-        target = found
-    else:
-        raise _not_chosen(name, thread, index, parent)
+    chosen = providers.chosen_for(thread)
+    if thread.errand == "code review" and not chosen:  # A review may open its chat.
+        return index.resolve(name)
+    target = find_for_chat(name, thread, index, providers)
+    if target is None:
+        raise _not_chosen(name, thread, index, providers.of_parent(thread))
     is_confined = thread.errand == "sub-agent" and index.config.sub_agents == "same-provider"
     if is_confined and chosen and target.provider_id not in chosen:
         raise failures.invalid(
@@ -81,10 +90,15 @@ def _at_the_only_provider(name: str, index: ModelIndex, chosen: list[str]) -> Ta
 
 
 def _not_chosen(name: str, thread: Thread, index: ModelIndex, parent: str | None) -> Failure:
-    example = (parent and index.default_of(parent)) or index.default()
+    example = index.default_of(parent) if parent else None
+    if thread.errand == "sub-agent":
+        # The chat's model reads this, and would try whichever model it names.
+        advice = "Start the sub-agent again without a model. Only the user may choose another provider, with"
+    else:
+        advice, example = "To choose one, add", example or index.default()
     line = alias_line(name, example)
     return Failure(
         Code.MODEL_NOT_FOUND,
         f"Codex asked for {quoted(name)} by itself ({thread.errand}), and you have chosen no provider for that name, "
-        f"so nothing was sent. To choose one, add a line such as this under [aliases] in gateway.toml: {line}",
+        f"so nothing was sent. {advice} a line such as this under [aliases] in gateway.toml: {line}",
     )

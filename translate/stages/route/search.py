@@ -8,7 +8,7 @@ from translate.core.conversation import Conversation
 from translate.core.failures import quoted
 from translate.core.turn import Target, Thread
 from translate.profiles.routes import own_search_of
-from translate.stages.route.consent import ThreadProviders, route
+from translate.stages.route.consent import ThreadProviders, find_for_chat
 from translate.stages.route.index import ModelIndex
 
 SEARCH_TOOL = ("web", "run")
@@ -23,7 +23,9 @@ def route_search(model: str, thread: Thread, index: ModelIndex, providers: Threa
         if service.type == "off":
             raise failures.invalid("The user has turned web search off, under [search] in gateway.toml.")
         return service
-    target = route(model, thread, index, providers)
+    target = find_for_chat(model, thread, index, providers)
+    if target is None:
+        raise failures.invalid(f"The user has chosen no provider for the model {quoted(model)} in this chat.")
     if not own_search_of(target.provider):
         advice = "The user can name a service under [search] in gateway.toml."
         raise failures.invalid(f"The provider {quoted(target.provider_id)} cannot search the web. {advice}")

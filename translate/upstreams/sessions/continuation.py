@@ -1,6 +1,7 @@
 """Decides whether a request continues what a session has seen, and finds the new items: the tail.
 
-Reasoning plays no part in the comparison: a live session has the model's own, whatever the caller kept.
+Reasoning plays no part in the comparison: a live session has the model's own, whatever the caller kept. The same
+goes for the arguments of a call that the session delivered, which a caller may re-space or fill in with defaults.
 """
 
 import enum
@@ -44,6 +45,7 @@ class SessionHistory(Struct, frozen=True):
     item_hashes: list[int]
     open_calls: frozenset[str]  # The ids of the calls that wait for a result.
     unconfirmed: int = 0  # The caller may have missed this many of the last items.
+    own_calls: frozenset[int] = frozenset()  # The places in `item_hashes` of the calls that the session delivered.
 
 
 class Step(Struct, frozen=True):
@@ -53,6 +55,7 @@ class Step(Struct, frozen=True):
     results: list[Result]  # The results for the session's waiting calls.
     earlier: Options | None  # The options of the session's previous request. A seed has none.
     item_hashes: list[int]
+    own_calls: frozenset[int] = frozenset()
 
 
 def seed(request: SessionRequest) -> Step:
@@ -68,7 +71,7 @@ def next_step(history: SessionHistory, request: SessionRequest) -> Step | Reason
     if request.fingerprint != history.fingerprint:
         return Reason.FINGERPRINT_CHANGED
     indices = [index for index, item in enumerate(request.items) if _counts(item)]
-    item_hashes = [_hash_of(request.items[index]) for index in indices]
+    item_hashes = [_hash_of(request.items[index], is_own=n in history.own_calls) for n, index in enumerate(indices)]
     shared = _shared_length(history.item_hashes, item_hashes)
     if shared < len(history.item_hashes) - history.unconfirmed:
         return Reason.PREFIX_DIVERGED
@@ -81,19 +84,22 @@ def next_step(history: SessionHistory, request: SessionRequest) -> Step | Reason
     if results and request.has_native_format and request.options.output_format != history.options.output_format:
         return Reason.FINGERPRINT_CHANGED
     inputs = [index for index in indices[shared:] if isinstance(request.items[index], Message)]
-    return Step(inputs, results, history.options, item_hashes)
+    own_calls = frozenset(place for place in history.own_calls if place < shared)
+    return Step(inputs, results, history.options, item_hashes, own_calls)
 
 
 def history_after(
     request: SessionRequest, step: Step, delivered: Sequence[Message | Call], *, interrupted: bool
 ) -> SessionHistory:
     """Return what a session has seen once its answer has been delivered."""
-    item_hashes = [_hash_of(item) for item in delivered if _counts(item)]
+    counted = [item for item in delivered if _counts(item)]
+    item_hashes = step.item_hashes + [_hash_of(item, is_own=True) for item in counted]
+    own_calls = step.own_calls | {n for n, item in enumerate(counted, len(step.item_hashes)) if isinstance(item, Call)}
     open_calls = frozenset(item.call_id for item in delivered if isinstance(item, Call))
-    unconfirmed = len(item_hashes) if interrupted else 0
+    unconfirmed = len(counted) if interrupted else 0
     compaction_number = request.turn.thread.compaction_number
     return SessionHistory(
-        request.fingerprint, compaction_number, request.options, step.item_hashes + item_hashes, open_calls, unconfirmed
+        request.fingerprint, compaction_number, request.options, item_hashes, open_calls, unconfirmed, own_calls
     )
 
 
@@ -104,10 +110,10 @@ def _counts(item: Shown) -> bool:
     return not isinstance(item, Reasoning)
 
 
-def _hash_of(item: Shown) -> int:
+def _hash_of(item: Shown, *, is_own: bool = False) -> int:
     """Hash an item. Python's own hash is keyed, 64 bits wide and fast, and these hashes never leave the process."""
     if isinstance(item, Call):
-        return hash((item.call_id, item.namespace, item.name, item.input))
+        return hash((item.call_id, item.namespace, item.name, None if is_own else item.input))
     if isinstance(item, Result):
         return hash(("result", item.call_id, item.parts))
     assert isinstance(item, Message)
