@@ -36,7 +36,7 @@ from translate.profiles.local_servers import local_server_of
 from translate.profiles.routes import spec_of
 from translate.records.accounting import Record, Shape, shape_of
 from translate.records.failed_request import FailedRequest, kept_text, request_id_in, with_provider_words
-from translate.stages.classify import errors
+from translate.stages.classify import errors, network
 from translate.stages.map_tiers import map_tier
 from translate.stages.route.consent import ThreadProviders, route
 from translate.stages.route.index import ModelIndex
@@ -53,6 +53,7 @@ from translate.wire.sse import EventSplitter
 M = TypeVar("M")
 
 MAX_ERROR_BYTES = 64 * 1024
+_START_BYTES = 16
 _STREAM_HEADERS = {"content-type": "text/event-stream", "cache-control": "no-cache"}
 
 
@@ -89,6 +90,7 @@ class Translation:
         self._early_failure: Failure | None = None  # The request failed before it could have a reply.
         self._reader: AnswerReader[Any] | None = None
         self._splitter = EventSplitter()
+        self._stream_start = b""  # Its first few bytes that are not white space.
         self._refusal: HttpResponse | None = None  # The upstream's answer so far, if that is an error.
         self._rendered: Exchange | SessionRequest | None = None
         self._secrets: Sequence[str] = ()
@@ -120,11 +122,12 @@ class Translation:
         target = route(self.envelope.model, self.envelope.thread, index, threads or ThreadProviders())
         self._note_target(target)
         self._plan_limits, self._provider_ids = {} if plan_limits is None else plan_limits, index.config.providers
+        if not spec_of(target.provider).forwards_body:
+            body = b""  # A large body is freed before its images are copied.
         conversation = offer_search(self._caller.conversation(target), target, index.config)
         options = validate(conversation, target)
         options = replace(options, tier=map_tier(options.tier, target))
-        forwarded = body if spec_of(target.provider).forwards_body else b""
-        self.turn = Turn(replace(conversation, options=options), target, self.envelope.thread, forwarded)
+        self.turn = Turn(replace(conversation, options=options), target, self.envelope.thread, body)
         self.fit = Fit(self.turn, server) if (server := local_server_of(target)) else None
         self._is_prepared = True
 
@@ -170,8 +173,12 @@ class Translation:
             self._refusal = self._refusal._replace(body=self._refusal.body + chunk)
             if len(self._refusal.body) > MAX_ERROR_BYTES:
                 self.receive_end()
-        else:
-            self._read_events(self._splitter.feed(chunk))
+            return
+        if len(self._stream_start) < _START_BYTES:
+            self._stream_start = (self._stream_start + chunk).lstrip()[:_START_BYTES]
+            if network.is_web_page(self._stream_start):
+                raise network.web_page()
+        self._read_events(self._splitter.feed(chunk))
 
     def receive_end(self) -> None:
         """Note that an HTTP upstream's body has ended or broken off. The reader knows whether it was whole."""
@@ -253,6 +260,7 @@ class Translation:
             self._sent_last = True
             if self.failure is None:
                 self._caller.note_completed(self.turn)
+                self._forget_sent_body()
             if response := self._whole_response():
                 headers = {**self._headers(), **response.headers, "content-length": str(len(response.body))}
                 return Output(response.body, True, (response.status, headers))
@@ -307,6 +315,11 @@ class Translation:
                 reply.accept(read(data))
         except jsontext.UNREADABLE:
             raise failures.garbled() from None
+
+    def _forget_sent_body(self) -> None:
+        """Free what only a failure's report needs, before the ledger's hashes take as much memory again."""
+        if isinstance(self._rendered, Exchange):
+            self._rendered = self._exchange = replace(self._rendered, body=b"")
 
     def _note_target(self, target: Target) -> None:
         record = self._record

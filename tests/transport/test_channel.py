@@ -22,6 +22,8 @@ class Watch:
 
     def __init__(self, loop):
         self.loop, self.sent = loop, b""
+        self.caller_reads = asyncio.Event()
+        self.caller_reads.set()
         self.from_caller, self.from_upstream = asyncio.Queue(), asyncio.Queue()
         self.translation = Trip(INDEX, b'{"model": "api/model", "input": "Go", "stream": true}').translation
         self._receive = self.translation.listen(SimpleNamespace(read=lambda event: [event]))
@@ -31,6 +33,12 @@ class Watch:
         self.hear(TextDelta("Hello"))
 
     def at(self, seconds):
+        """Stay awake until this time."""
+        while self.loop.now + 1 < seconds:
+            self.wake_at(self.loop.now + 1)
+        return self.wake_at(seconds)
+
+    def wake_at(self, seconds):
         self.loop.now = seconds
         while self.loop.turn():
             pass
@@ -54,6 +62,7 @@ class Watch:
             await self.channel.flush()
 
     async def _send(self, message):
+        await self.caller_reads.wait()
         self.sent += message.get("body", b"")
 
 
@@ -79,6 +88,22 @@ def test_ten_minutes_of_silence_count_from_the_upstreams_last_word(watch):
 
     assert not watch.at(1198).translation.ended
     assert watch.at(1199).translation.failure.code == "upstream_timeout"
+
+
+def test_a_sleep_is_not_the_upstreams_silence(watch):
+    assert not watch.at(590).wake_at(5000).translation.ended
+    assert not watch.at(5599).translation.ended
+    assert watch.at(5600).translation.failure.code == "upstream_timeout"
+
+
+def test_a_caller_that_pauses_reading_is_not_the_upstreams_silence(watch):
+    watch.caller_reads.clear()
+    watch.hear(TextDelta("More"))
+    assert not watch.at(2000).translation.ended
+
+    watch.caller_reads.set()
+    assert not watch.at(2000).at(2599).translation.ended
+    assert watch.at(2600).translation.failure.code == "upstream_timeout"
 
 
 def test_a_hang_up_after_the_terminal_event_lets_the_driver_finish(watch):

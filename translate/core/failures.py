@@ -38,6 +38,8 @@ class Code(enum.StrEnum):
     INSUFFICIENT_QUOTA = "insufficient_quota", 402, True
     USAGE_LIMIT_REACHED = "usage_limit_reached", 429, True
     SESSION_REFUSED = "session_refused", 409, True
+    # The way to the upstream: a proxy, a captive portal, a certificate or an address
+    NETWORK_BLOCKED = "network_blocked", 424, True
     # What the upstream or its model answered
     UPSTREAM_REJECTED = "upstream_rejected", 400, True
     INVALID_TOOL_CALL = "invalid_tool_call", 422, True

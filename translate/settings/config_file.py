@@ -1,6 +1,7 @@
 """From the text of gateway.toml to settings, or to a message that names the key and the fix."""
 
 import difflib
+import ipaddress
 import re
 from typing import Any, TypeVar, get_args
 from urllib.parse import urlsplit
@@ -101,7 +102,19 @@ def _url(text: str, path: str) -> str:
         raise UserError(f"{path}: give the address without its query. {advice}")
     if not is_plain or re.search(r"[^!-~]|[?#@]", url):
         raise UserError(f"{path}: give a plain http:// or https:// address, with no query, space or password.")
+    if not _is_host(parts.hostname or ""):
+        raise UserError(f"{path}: the host is neither a name nor an IP address such as 127.0.0.1.")
     return url
+
+
+def _is_host(host: str) -> bool:
+    """Return whether a host is an IP address in its usual spelling, or a name whose labels DNS can carry."""
+    try:
+        ipaddress.ip_address(host)
+    except ValueError:
+        labels = host.removesuffix(".").split(".")
+        return not all(map(str.isdigit, labels)) and all(0 < len(label) < 64 for label in labels)
+    return True
 
 
 def _table(value: object, path: str) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from translate.core import jsontext
 from translate.core.failures import Code, Failure
 from translate.core.jsontext import Json
 from translate.core.models import Models
-from translate.stages.classify import errors
+from translate.stages.classify import errors, network
 from translate.wire.http import HttpResponse
 
 
@@ -50,6 +50,8 @@ def over_http(discovery: Discovery, reword: Callable[[Failure], Failure] = lambd
 
 def _answer(get: Get, response: HttpResponse | Failure) -> object:
     if isinstance(response, HttpResponse) and response.status == 200:
+        if network.is_web_page(response.body) and not get.optional:
+            raise network.web_page()
         try:
             return json.loads(response.body)  # Unlike msgspec, it reads past half a surrogate pair in one row.
         except (ValueError, RecursionError):

@@ -10,7 +10,7 @@ import httpx
 
 from translate.core import failures
 from translate.core.config import HttpProvider
-from translate.core.failures import Code, Failure, quoted
+from translate.core.failures import Code, Failure
 from translate.core.models import Models
 from translate.profiles.routes import spec_of
 from translate.upstreams import routes
@@ -20,7 +20,7 @@ from translate.upstreams.exchange import Exchange
 from translate.wire.http import HttpResponse
 from transport.host.codex import CodexFacts, InstalledCodex
 from transport.host.home import Home
-from transport.host.http import NETWORK_ERRORS, Clients, certificate_problem, never_connected
+from transport.host.http import NETWORK_ERRORS, Clients, never_connected, obstacle
 from transport.storage.plan_limits import PlanLimits
 from transport.upstreams.access import access_for, read_key
 from transport.upstreams.driver import Sink
@@ -96,7 +96,7 @@ class HttpDriver:
             return await self._clients.post(exchange.url_with_query, _STREAM_HEADERS | exchange.headers, exchange.body)
         except NETWORK_ERRORS as error:
             failure = failures.unreachable(provider_id) if never_connected(error) else failures.disconnected()
-            raise _untrusted(provider_id, error) or failure from None
+            raise obstacle(provider_id, error) or failure from None
 
     async def close(self) -> None:
         for key in self._command_keys.values():
@@ -138,7 +138,7 @@ class HttpDriver:
                 "POST" if get.body else "GET", get.url, headers=get.headers, content=get.body, seconds=LISTING_SECONDS
             )
         except NETWORK_ERRORS as error:
-            return _untrusted(provider_id, error) or failures.unreachable(provider_id)
+            return obstacle(provider_id, error) or failures.unreachable(provider_id)
         answer = HttpResponse(response.status_code, response.headers, response.content)
         if get.version and answer.status == 200:
             self._versioned_answers[key] = answer
@@ -147,18 +147,6 @@ class HttpDriver:
 
 def _key_expired() -> Failure:
     return Failure(Code.UPSTREAM_UNAVAILABLE, "The provider refused the key; retry, which runs apiKeyCommand again.")
-
-
-def _untrusted(provider_id: str, error: BaseException) -> Failure | None:
-    """Return the failure for a certificate that was not trusted, if that is the error. No retry can help."""
-    if not (problem := certificate_problem(error)):
-        return None
-    return Failure(
-        Code.UPSTREAM_REJECTED,
-        f"The certificate of the provider {quoted(provider_id)} is not trusted: {problem}. Check its baseUrl. If a "
-        "company or a proxy issued it, set SSL_CERT_FILE to a PEM file with the issuer's certificate, and restart the "
-        "gateway.",
-    )
 
 
 async def _read_body(chunks: AsyncIterator[bytes], sink: Sink) -> None:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from translate.core import failures
 from translate.core.failures import Failure, Verdict
-from translate.stages.classify import meanings
+from translate.stages.classify import meanings, network
 from translate.stages.classify.error_shapes import UpstreamError, from_document, read_response
 from translate.stages.classify.meanings import Meaning
 
@@ -95,7 +95,8 @@ def from_response(status: int, headers: Mapping[str, str], body: bytes) -> Upstr
 def classify(error: UpstreamError) -> Failure:
     text, status = meanings.plain(error), _status_of(error)
     failure = (
-        _by_rate(error, text)
+        network.by_status(status)
+        or _by_rate(error, text)
         or _by_code(error)
         or _by_account(error, text)
         or _by_words(error, text, status)

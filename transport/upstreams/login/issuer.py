@@ -10,7 +10,7 @@ from translate.upstreams.login import identity, sign_in
 from translate.upstreams.login.identity import Endpoints
 from translate.upstreams.login.stored import StoredLogin
 from translate.upstreams.login.token_reply import TOKEN_PATH
-from transport.host.http import NETWORK_ERRORS, Clients
+from transport.host.http import NETWORK_ERRORS, Clients, obstacle
 
 
 class Issuer:
@@ -44,7 +44,9 @@ class Issuer:
     async def _fetch(self, method: str, url: str, form: dict[str, str] | None = None) -> httpx.Response:
         try:
             return await self._clients.fetch(method, url, form=form)
-        except NETWORK_ERRORS:
+        except NETWORK_ERRORS as error:
+            if failure := obstacle(self._url, error):
+                raise UserError(failure.message) from None
             raise UserError(f"{self._url} could not be reached. Check the network and proxy, and try again.") from None
 
 

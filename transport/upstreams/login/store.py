@@ -11,7 +11,7 @@ from translate.upstreams.login import refresh
 from translate.upstreams.login.stored import StoredLogin
 from translate.upstreams.login.token_reply import TOKEN_PATH
 from transport.host.home import Home
-from transport.host.http import NETWORK_ERRORS, Clients
+from transport.host.http import NETWORK_ERRORS, Clients, obstacle
 from transport.upstreams.login.credentials import TOKEN_SECONDS, CredentialFile
 
 # The latest refresh for each credential file and issuer. It outlives the request that started it.
@@ -34,6 +34,7 @@ class Login:
         self, home: Home, provider_id: str, issuer: str, clients: Clients, clock: Callable[[], float] = time.time
     ) -> None:
         self._file = CredentialFile(home, provider_id, issuer)
+        self._provider_id = provider_id
         self._clients = clients
         self._clock = clock
 
@@ -76,8 +77,8 @@ class Login:
         url, form = login.issuer + TOKEN_PATH, refresh.refresh_form(login)
         try:
             reply = await self._clients.fetch("POST", url, form=form, seconds=TOKEN_SECONDS)
-        except NETWORK_ERRORS:
-            return refresh.temporarily_failed()
+        except NETWORK_ERRORS as error:
+            return obstacle(self._provider_id, error) or refresh.temporarily_failed()
         outcome = refresh.read_outcome(login, reply.status_code, reply.content, self._clock())
         self._file.write(outcome.login)
         return outcome.result
