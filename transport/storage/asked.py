@@ -2,6 +2,7 @@
 
 import contextlib
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 from filelock import FileLock
@@ -14,7 +15,12 @@ from transport.storage.ledger import models_used_lately
 
 REMEMBERED_NAMES = 50
 
-_names = msgspec.json.Decoder(list[str])
+
+class _Stored(msgspec.Struct):
+    """The format of asked-models.json."""
+
+    version: Literal[1]
+    names: list[str]
 
 
 def asked_file(home: Home) -> Path:
@@ -24,7 +30,7 @@ def asked_file(home: Home) -> Path:
 def load_asked(home: Home) -> list[str]:
     """Return the names, the latest last. A damaged file counts as empty, since the next start makes it again."""
     try:
-        return _names.decode(asked_file(home).read_bytes())
+        return msgspec.json.decode(asked_file(home).read_bytes(), type=_Stored).names
     except (OSError, *jsontext.UNREADABLE):
         return []
 
@@ -42,4 +48,4 @@ def ask_for_row(home: Home, name: str) -> None:
         known = load_asked(home)
         if name.isprintable() and known[-1:] != [name]:
             names = [*(other for other in known if other != name), name]
-            files.write_atomically(asked_file(home), jsontext.encode(names[-REMEMBERED_NAMES:]))
+            files.write_atomically(asked_file(home), jsontext.encode(_Stored(1, names[-REMEMBERED_NAMES:])))
