@@ -36,7 +36,9 @@ def _set(home: Home, index: ModelIndex, model: str) -> None:
     # A bare name is saved in full, since it stops working once a second provider lists it.
     name = model if model in index.config.aliases else target.slug
     before = files.text_to_edit(home.config_file)
-    save_config_file(home, before, editing.with_default(before or "", name))
+    with files.naming(home.config_file):
+        after = editing.with_default(before or "", name)
+    save_config_file(home, before, after)
     launches.note_default(home, "")  # Even an unchanged default now outranks an earlier choice in /model.
     terminal.say(f"`gateway codex` now starts with {target.slug}.", "green")
     if codex_files.is_set_up() and index.find(str(codex_files.users_settings().get("model"))) != target:

@@ -39,7 +39,8 @@ def remove(provider_id: str, /, *, yes: Annotated[bool, Parameter(alias="-y")] =
     if provider is None:
         _check_only_the_server_has(home, config, provider_id)
     index = ModelIndex(config, load_listings(home))
-    removal = editing.without_provider(before or "", provider_id, index)
+    with files.naming(home.config_file):
+        removal = editing.without_provider(before or "", provider_id, index)
     key_file = _stored_key(home, written, provider_id)
     _show_plan(home, before or "", removal, key_file, provider_id)
     if isinstance(provider, CodexSubscription):

@@ -35,7 +35,8 @@ def routes(tmp_path):
 @pytest.fixture
 def start(routes, new_gateway):
     def start(**config):
-        gateway = new_gateway({"providers": routes.providers, **config}, clis=["codex"])
+        # The providers come last, since a server takes a file that has lost its end for an unfinished save.
+        gateway = new_gateway({**config, "providers": routes.providers}, clis=["codex"])
         return signed_in(gateway, routes.issuer).start()
 
     return start
