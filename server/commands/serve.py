@@ -1,12 +1,11 @@
 """`gateway serve`, `start`, `stop` and `restart`."""
 
 import sys
-from pathlib import Path
 
 from translate.core.failures import UserError
 from translate.records import amounts
 from transport.host import instance, presence
-from transport.host.home import Home, token_in
+from transport.host.home import Home
 from transport.storage.settings import load_settings
 
 
@@ -91,14 +90,3 @@ def _restart_service(home: Home, port: int) -> None:
 
 def _warn(text: str) -> None:
     print(f"gateway: {text}", file=sys.stderr)
-
-
-def token(*, file: Path | None = None) -> None:
-    """Print the bearer token that callers present. It is made on first use.
-
-    Parameters
-    ----------
-    file
-        The token's file, for a program that runs without the gateway's environment.
-    """
-    print(token_in(file or Home.locate().token_file))
