@@ -131,7 +131,8 @@ async def main(way, command):
         await cli.start([command], {}, Folder(pathlib.Path("sessions").absolute()))
     else:
         asking = asyncio.create_task(output_of([command]))
-        await asyncio.sleep(0.5)
+        for _ in range(100):  # A start takes a few turns of the loop.
+            await asyncio.sleep(0.001)
     print("started", flush=True)
     await asyncio.Event().wait()
 
