@@ -47,6 +47,7 @@ class Upstreams:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        await self._copilot.close()
         await self.sessions.close()
         await self._http.close()
         await finish_refreshes()

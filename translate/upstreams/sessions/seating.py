@@ -13,7 +13,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from translate.core.config import CliProvider, Provider
+from translate.core.config import CliProvider, CopilotSessions, Provider
 from translate.core.failures import Failure
 from translate.profiles.routes import cli_of
 from translate.stages.route.index import source_of
@@ -114,6 +114,12 @@ def idle_limit(seat: Seat, provider: CliProvider) -> tuple[float, Reason]:
         return settings.park_minutes * 60, Reason.REAPED
     longest = settings.tool_wait_minutes if cli_of(provider).cache_outlasts_parking else settings.park_minutes
     return min(settings.tool_wait_minutes, longest) * 60, Reason.TOOL_WAIT_EXPIRED
+
+
+def spares_wanted(settings: CopilotSessions, seats: Sequence[Seat]) -> int:
+    """Return how many CLIs to keep started ahead. Each stands for a free seat, so the cap bounds all processes."""
+    kinds_of_seat = 2 if settings.mode == "live" else 1
+    return min(settings.spares, kinds_of_seat * settings.max - len(seats))
 
 
 def outlives_edit(before: CliProvider, after: Provider | None) -> bool:

@@ -17,6 +17,7 @@ from translate.upstreams.sessions.continuation import Step
 from translate.upstreams.sessions.request import SessionRequest
 from transport.host.home import Home
 from transport.upstreams.copilot.cli import CopilotCli, starting
+from transport.upstreams.copilot.spares import Spare
 from transport.upstreams.driver import Sink
 from transport.upstreams.sessions.connection import INTERRUPT_SECONDS
 from transport.upstreams.sessions.process import WORK_FOLDER
@@ -27,8 +28,9 @@ DELIVERY_SECONDS = 60  # The CLI takes seconds to scale down each large image.
 class CopilotSession:
     """A session of the pool that runs on one Copilot CLI process."""
 
-    def __init__(self, home: Home, report_quotas: Callable[[Quotas], None]) -> None:
-        self._cli = CopilotCli(home)
+    def __init__(self, home: Home, report_quotas: Callable[[Quotas], None], spare: Spare | None) -> None:
+        self._spare = spare
+        self._cli = spare.cli if spare else CopilotCli(home)
         self._id = str(uuid.uuid4())
         self._report_quotas = report_quotas
         self._pending: Mapping[str, str] = {}
@@ -68,11 +70,12 @@ class CopilotSession:
         await self._cli.listen()
 
     async def close(self) -> None:
-        await self._cli.close()
+        await (self._spare or self._cli).close()
 
     async def _open(self, request: SessionRequest) -> None:
         async with starting():
-            handshake.check_offered(request, await self._cli.start(request.provider))
+            models = await (self._spare.models() if self._spare else self._cli.start(request.provider))
+            handshake.check_offered(request, models)
             config, work = (str(self._cli.connection.folder.subfolder(name)) for name in ("config", WORK_FOLDER))
             for rpc_request in launch.open_session(request, self._id, config, work):
                 if not rpc.confirms(await self._cli.ask(rpc_request)):

@@ -68,6 +68,7 @@ class Pool:
     """Owns every CLI session: it opens them, resumes them, watches the idle ones and closes them."""
 
     def __init__(self, recorder: Recorder) -> None:
+        self.on_reconfigure: list[Callable[[Config], None]] = []  # For those who keep CLIs outside the pool.
         self._recorder = recorder
         self._entries: dict[Seat, _Entry] = {}
         self._endings: dict[tuple[str, str | None], Reason] = {}
@@ -103,6 +104,8 @@ class Pool:
             entry.is_retired = not seating.outlives_edit(entry.provider, config.providers.get(entry.provider_id))
             if entry.is_retired and entry.seat.is_idle:
                 self._close(entry, Reason.RECONFIGURED)
+        for notify in self.on_reconfigure:
+            notify(config)
 
     def seats(self, provider_id: str) -> list[Seat]:
         return [seat for seat, entry in self._entries.items() if entry.provider_id == provider_id]
