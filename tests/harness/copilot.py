@@ -68,8 +68,9 @@ class CopilotCli:
             self.sign_in()
 
     def provider(self, *, env=None, **sessions):
+        """No CLI starts ahead unless `spares` is given, so the newest process is the newest session's."""
         table = {"type": "copilot-subscription", "command": str(self.command), "env": self.env | (env or {})}
-        return table | {"copilotSessions": sessions}
+        return table | {"copilotSessions": {"spares": 0} | sessions}
 
     def sign_in(self, token=LOGIN_TOKEN):
         user = {"host": GITHUB, "login": LOGIN}

@@ -75,6 +75,7 @@ class CopilotSessions(Table, frozen=True, kw_only=True):
     max: Annotated[int, Meta(ge=1, le=16)] = 4
     park_minutes: Annotated[float, Meta(gt=0, le=240)] = 30
     tool_wait_minutes: Annotated[float, Meta(gt=0, le=25)] = 25  # After 30 the CLI calls the model unasked.
+    spares: Annotated[int, Meta(ge=0, le=16)] = 2  # CLIs started ahead. A new chat and its title take one each.
 
 
 class BaseProvider(Table, frozen=True, kw_only=True, tag_field="type"):

@@ -29,7 +29,10 @@ T = TypeVar("T")
 PROVIDER_TYPES: dict[str, type[Provider]] = {kind.__struct_config__.tag: kind for kind in get_args(Provider)}
 is_provider_id = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}").fullmatch
 
-_SESSION_TABLES = {"claudeSessions": config.ClaudeSessions, "copilotSessions": config.CopilotSessions}
+_SESSION_TABLES: dict[str, type[msgspec.Struct]] = {
+    "claudeSessions": config.ClaudeSessions,
+    "copilotSessions": config.CopilotSessions,
+}
 _TOML_WORDS = {"str": "text in quotes", "int": "a whole number", "float": "a number", "bool": "true or false"}
 _TOML_WORDS |= {"object": "a table", "array": "a list"}
 
