@@ -244,15 +244,13 @@ class Registry:
 
     def _reload_config(self) -> None:
         try:
-            self.config_problem = self._watched.reload()
+            self._watched.reload()
         except UserError as error:
             self.config_problem = str(error)
             log.warning("%s The last good configuration stays in force.", error)
             self._upstreams.recorder.event("config_rejected")
             return
-        if self.config_problem:
-            log.warning("%s", self.config_problem)
-        self.settings = self._watched.settings
+        self.settings, self.config_problem = self._watched.settings, None
         self._upstreams.recorder.event("config_reloaded")
         self._upstreams.sessions.reconfigure(self.settings.config)
         self._rebuild()

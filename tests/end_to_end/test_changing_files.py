@@ -20,25 +20,24 @@ def test_the_last_good_settings_serve_through_a_save(new_gateway, providers, ant
     if pause == "renamed":
         file.rename(file.with_suffix(".toml~"))
     else:
-        file.write_text("" if pause == "emptied" else text.partition("[providers.local]")[0])
+        file.write_text("" if pause == "emptied" else text[: text.index("[providers.local]") + 5])
 
     assert [provider["id"] for provider in gateway.status()["providers"]] == ["api", "local"]
     assert gateway.client.stream(CHAT_MODEL).text == "Served."
-    assert "gateway restart" in gateway.status()["config_problem"]
+    assert "gateway.toml" in gateway.status()["config_problem"]
     file.write_text(f'aliases.new = "{CHAT_MODEL}"\n{text}')
     assert gateway.client.stream("new").text == "Served."
     assert gateway.status()["config_problem"] is None
 
 
-@pytest.mark.parametrize("by_hand_first", [False, True])
-def test_a_removal_by_command_applies_to_the_next_request(new_gateway, providers, anthropic, by_hand_first):
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_a_removal_applies_to_the_next_request(new_gateway, providers, anthropic, by_hand):
     gateway = new_gateway({"providers": providers}).start()
     anthropic.queue("Kept.")
-    if by_hand_first:
+    if by_hand:
         gateway.configure({"providers": {"api": providers["api"]}})
-        assert "gateway remove ID" in gateway.run("status").stdout
-
-    assert gateway.run("remove", "local", "--yes").returncode == 0
+    else:
+        assert gateway.run("remove", "local", "--yes").returncode == 0
 
     assert refusal(gateway.client.post(CHAT_MODEL))[1] == "model_not_found"
     assert gateway.client.stream(CLAUDE_MODEL).text == "Kept."

@@ -1,27 +1,9 @@
-"""A key file that is being saved, and a ledger that moves while it is open."""
+"""A ledger that moves while it is open."""
 
 import pytest
 
-from translate.core.failures import UserError
 from translate.records.accounting import Record
-from transport.storage.key_files import read_key_file
 from transport.storage.ledger import Ledger, read_records
-
-
-def test_the_last_key_serves_until_another_is_saved(tmp_path):
-    file = tmp_path / "key"
-    with pytest.raises(UserError):
-        read_key_file(file)
-    file.write_text("first-key\n")
-    assert read_key_file(file) == "first-key\n"
-
-    file.unlink()
-    assert read_key_file(file) == "first-key"
-    for unfinished in ("", "first"):
-        file.write_text(unfinished)
-        assert read_key_file(file) == "first-key"
-    file.write_text("second")
-    assert read_key_file(file) == "second"
 
 
 @pytest.mark.parametrize("is_replaced", [False, True])

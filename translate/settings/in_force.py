@@ -39,3 +39,8 @@ def in_force(config: Config, environ: Mapping[str, str], commands_on_path: Colle
         incidental=frozenset(name for name in found if presets.PRESETS[name].has_generic_key),
     )
     return Settings(detected, detected.guessed)
+
+
+def is_unfinished_save(text: str) -> bool:
+    """Whether gateway.toml is as an editor leaves it between emptying or renaming the file and writing it again."""
+    return not text.strip()

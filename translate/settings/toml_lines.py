@@ -50,10 +50,6 @@ class TomlLines:
             raise UserError(f"this cannot be edited as it is. Give each provider a {header} header, then try again.")
         return self.text()
 
-    def paths(self) -> list[KeyPath]:
-        """Return the paths of the headers and keys, in the order in which they are written."""
-        return [statement.path for statement in self._statements if statement.path]
-
     def line(self, path: KeyPath) -> str | None:
         """Return a key's line as it is written, with its comment."""
         return next((one.text for one in self._statements if one.path == path and not one.is_header), None)

@@ -8,7 +8,7 @@ from transport.host.home import Home
 
 # Only what is named here is deleted, because GATEWAY_HOME may be a folder with other things in it.
 _STATE = (
-    *("token", "models.json", "models.lock", "limits.json", "settings-saved", "codex-launch.json", "codex-setup.json"),
+    *("token", "models.json", "models.lock", "limits.json", "codex-launch.json", "codex-setup.json"),
     *("ledger.sqlite3*", "telemetry.jsonl*", "server.log*", "logins", "clients"),
     *("asked-models.json", "host-id", "servers"),
 )

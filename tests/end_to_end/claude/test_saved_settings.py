@@ -7,7 +7,7 @@ def test_a_live_session_outlasts_a_save(new_site, plan):
     file = site.gateway.home / "gateway.toml"
     text = file.read_text()
 
-    for unfinished in ("", text[: text.rindex("\n", 0, -1) + 1]):
+    for unfinished in ("", text[: text.index("[providers") + 5]):
         file.write_text(unfinished)
         assert len(site.gateway.status()["sessions"]) == 1
     file.write_text(text)
