@@ -260,7 +260,6 @@ class Translation:
             self._sent_last = True
             if self.failure is None:
                 self._caller.note_completed(self.turn)
-                self._forget_sent_body()
             if response := self._whole_response():
                 headers = {**self._headers(), **response.headers, "content-length": str(len(response.body))}
                 return Output(response.body, True, (response.status, headers))
@@ -315,11 +314,6 @@ class Translation:
                 reply.accept(read(data))
         except jsontext.UNREADABLE:
             raise failures.garbled() from None
-
-    def _forget_sent_body(self) -> None:
-        """Free what only a failure's report needs, before the ledger's hashes take as much memory again."""
-        if isinstance(self._rendered, Exchange):
-            self._rendered = self._exchange = replace(self._rendered, body=b"")
 
     def _note_target(self, target: Target) -> None:
         record = self._record

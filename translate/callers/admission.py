@@ -30,9 +30,7 @@ class Admission:
         self._load = load
         self._max_requests = max_requests
         self._headers = headers
-        # One growing buffer would leave its outgrown copies behind in the heap, where they stay resident.
-        self._parts = [bytearray()]
-        self._size = 0
+        self._body = bytearray()
         self._counted_bytes = 0
 
     def __enter__(self) -> "Admission":
@@ -49,17 +47,13 @@ class Admission:
 
     def add(self, piece: bytes) -> None:
         """Add a piece to the body, or raise if that would pass a size limit."""
-        if self._size + len(piece) > MAX_BODY_BYTES:
+        if len(self._body) + len(piece) > MAX_BODY_BYTES:
             raise failures.too_large()
         if self._load.bytes + len(piece) > MAX_BYTES_IN_PROGRESS:
             raise failures.busy()
         self._counted_bytes += len(piece)
         self._load.bytes += len(piece)
-        self._size += len(piece)
-        if len(self._parts[-1]) < _STEP:
-            self._parts[-1] += piece
-        else:
-            self._parts.append(bytearray(piece))
+        self._body += piece
 
     def take_body(self) -> bytearray:
         """Return the whole body, expanded if it came compressed, and keep no copy of it."""
@@ -70,8 +64,8 @@ class Admission:
         return self._take()
 
     def _take(self) -> bytearray:
-        parts, self._parts, self._size = self._parts, [bytearray()], 0
-        return parts[0] if len(parts) == 1 else bytearray().join(parts)
+        body, self._body = self._body, bytearray()
+        return body
 
 
 def expand(body: bytes | bytearray, encoding: str) -> Iterator[bytes]:
