@@ -86,14 +86,39 @@ def build_app(words: Sequence[str]) -> "App":
     return app
 
 
+def _run_without_parser(words: list[str]) -> None:
+    """Run a command that Codex waits for, and exit. The parser is slow to import. For any other command, return."""
+    match words:
+        case ["codex", *arguments]:  # Every word after it is Codex's, `--help` and `--` included.
+            from server.commands.codex import codex
+
+            codex(*arguments)
+        case ["token", "--start", "--port", port, "--config-folder", config, "--state-folder", state] if (
+            port.isdecimal()
+        ):
+            from pathlib import Path
+
+            from server.commands.token import token
+
+            token(start=True, port=int(port), config_folder=Path(config), state_folder=Path(state))
+        case ["serve", "--on-demand"]:
+            from server.commands.serve import serve
+
+            serve(on_demand=True)
+        case ["revive"]:
+            from server.commands.revive import revive
+
+            revive()
+        case _:
+            return
+    sys.exit(0)
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # An ASCII locale cannot show bars, ticks or accents.
     try:
-        if sys.argv[1:2] == ["codex"]:  # Every word after it is Codex's, `--help` and `--` included.
-            from server.commands.codex import codex
-
-            codex(*sys.argv[2:])
+        _run_without_parser(sys.argv[1:])
         build_app(sys.argv[1:])(sys.argv[1:])
     except (UserError, Failure) as error:
         sys.exit(f"gateway: {error}")

@@ -15,7 +15,7 @@ from translate.profiles.local_servers import is_run_by_user
 from translate.records.status import ProviderStatus
 from translate.settings.presets import CLI_PRESETS
 from translate.stages.route.index import ModelIndex
-from transport.host import instance
+from transport.host import head_start, instance
 from transport.host.home import Home
 from transport.storage.listings import load_listings
 
@@ -37,11 +37,17 @@ def _progress() -> contextlib.AbstractContextManager[None]:
 class ModelSearch:
     """Finds a model that can answer now. `index` is what is known so far."""
 
-    def __init__(self, home: Home, config: Config) -> None:
+    def __init__(self, home: Home, config: Config, *, may_run_ahead: bool) -> None:
+        """With `may_run_ahead`, a server that is still starting is waited for only if stored facts do not suffice."""
         self._home, self._config = home, config
         self._stopped: set[str] = set()
-        with _progress():
-            self._was_running = ensure_server(home, config)
+        self._was_running = False
+        is_starting = head_start.is_under_way(home) and instance.server_status(home, config.port) is None
+        self.has_seen_server = not (is_starting and may_run_ahead)
+        if self.has_seen_server:
+            with _progress():
+                head_start.wait(home)
+                self._was_running = instance.ensure_server(home, config, warn) and not is_starting
         self._reload()
 
     def default(self) -> Target:
@@ -102,6 +108,7 @@ class ModelSearch:
         home, port = self._home, self._config.port
         with _progress():
             while not ((target := self.index.find(name or "")) and target.provider_id in self.index.discovered):
+                head_start.wait(home)
                 status = instance.server_status(home, port) or instance.start_server(home, port)
                 self._reload()
                 if not status.discovering:
@@ -116,23 +123,6 @@ class ModelSearch:
         if not (self.index.find(name) or self.index.default() or self._stopped):
             _give_up(failed)
         return self.index.find(name)
-
-
-def ensure_server(home: Home, config: Config) -> bool:
-    """Start the server if need be, and return whether it was already running.
-
-    An unused on-demand server is replaced if it is of another version or lacks this shell's keys.
-    """
-    status = instance.server_status(home, config.port)
-    if status and status.on_demand and status.environment != instance.environment_digest(config):
-        if instance.has_clients(home):
-            warn("The running server was started with other API keys, and keeps using those.")
-        else:
-            instance.stop_server(status)
-            status = None
-    if status is None:
-        instance.start_server(home, config.port)
-    return status is not None
 
 
 def _give_up(failed: Sequence[ProviderStatus]) -> NoReturn:

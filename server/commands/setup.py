@@ -16,8 +16,8 @@ from translate.core.failures import UserError
 from translate.core.jsontext import Json
 from translate.settings.toml_lines import parse_toml
 from translate.stages.route.index import ModelIndex
-from transport.commands import codex_files, launches, service
-from transport.host import files, instance
+from transport.commands import codex_files, codex_shell, launches, service
+from transport.host import files
 from transport.host.home import Home
 from transport.storage.listings import load_listings
 from transport.storage.settings import load_settings
@@ -30,7 +30,8 @@ def codex(*, undo: bool = False, yes: Annotated[bool, Parameter(alias="-y")] = F
     """Make plain `codex`, the desktop app and editors use the gateway.
 
     This shows its change to Codex's config.toml and asks first. It sets the provider, the model, its effort
-    and web search, and writes no secret. All else in the file stays as it is.
+    and web search, and writes no secret. All else in the file stays as it is. Codex then starts the server
+    whenever it needs it.
 
     Parameters
     ----------
@@ -57,14 +58,15 @@ def _set_up(home: Home, path: Path, before: str | None, yes: bool) -> None:
         codex_files.store_receipt(home, receipt)
         files.save_edit(path, before, after)
         terminal.say("Codex now uses the gateway. Restart any Codex app or editor that is open.", "green")
+    codex_shell.remember(home)
+    terminal.say("Codex starts the gateway's server whenever it needs it.")
     if not codex_setup.uses_gateway(settings):
         terminal.say("Earlier chats stay with their own provider. To copy one to a gateway model: codex fork")
     terminal.say("To take this back: gateway setup codex --undo")
     for obstacle in codex_settings.obstacles(settings, os.environ):
         terminal.say(" ".join(obstacle), "yellow")
-    status = instance.server_status(home, config.port)
-    if not service.is_installed() and (status is None or status.on_demand):
-        terminal.say("\nNext, since plain `codex` needs the server to be running: gateway service install", "bold")
+    for warning in codex_setup.shell_only_keys(config):
+        terminal.say(warning, "yellow")
 
 
 def _model(home: Home, config: Config, settings: Json) -> Json:
@@ -82,8 +84,12 @@ def _model(home: Home, config: Config, settings: Json) -> Json:
 
 
 def _undo(home: Home, path: Path, before: str | None, yes: bool) -> None:
+    receipt = codex_files.load_receipt(home)
     with files.naming(path):
-        after = before and codex_setup.undo(before, codex_files.load_receipt(home) or Receipt())
+        settings = parse_toml(before or "")
+        after = before and codex_setup.undo(before, receipt or Receipt())
+    if not codex_setup.knows_way_back(settings, receipt):
+        raise _no_way_back(home, path)
     if after == before:
         terminal.say("There is nothing to undo: Codex is not set up to use the gateway.")
         return
@@ -94,6 +100,18 @@ def _undo(home: Home, path: Path, before: str | None, yes: bool) -> None:
     terminal.say("Chats made through the gateway are kept: gateway codex resume")
     if service.is_installed():
         terminal.say("To remove the service too: gateway service uninstall")
+
+
+def _no_way_back(home: Home, path: Path) -> UserError:
+    remains = [file for file in (codex_files.damaged_receipts_file(home), home.receipts_file) if file.exists()]
+    hint = f' Your earlier lines may still be readable under "replaced" in {remains[0]}.' if remains else ""
+    return UserError(
+        f"Nothing was changed: the record of the set-up, {home.receipts_file}, is missing or damaged, "
+        f"so the model that you had before is not known.{hint}\n"
+        f"  1. In {path}, set model_provider, model and model_reasoning_effort to what you had, "
+        "or delete those lines for Codex's defaults.\n"
+        "  2. Run `gateway setup codex --undo` again, which then removes the gateway's provider."
+    )
 
 
 def _show_and_ask(path: Path, before: str | None, after: str | None, yes: bool) -> None:

@@ -14,7 +14,7 @@ from server.web.app import Gateway, make_app
 from server.web.protocol import BoundedProtocol
 from translate.core.failures import UserError
 from transport.drivers import Upstreams
-from transport.host import presence
+from transport.host import presence, revival
 from transport.host.home import Home
 from transport.host.instance import has_clients
 from transport.host.log import log, start_logging
@@ -47,7 +47,9 @@ async def _serve(home: Home, on_demand: bool, held: contextlib.ExitStack) -> Non
         if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # `nohup` has it ignored.
             signal.signal(signal.SIGHUP, server.handle_exit)
         remove_leftovers(home.sessions)
+        upstreams.codex.keep_in(home.state_folder / "codex-facts.msgpack")
         registry.start_due_discoveries()
+        held.enter_context(revival.revived_after_death(home, port))
         log.info("Listening on http://127.0.0.1:%d/v1", port)
         gc.freeze()  # What start-up made lives for ever, and would be walked by every full collection.
         housekeeping = asyncio.create_task(_keep_house(server, gateway))

@@ -47,7 +47,7 @@ def test_it_shows_its_change_makes_it_and_takes_it_back(shell):
     assert "- model   = 'gpt-5.5'" in shown
     assert '+ model_provider = "gateway"' in shown
     assert "codex fork" in shown
-    assert "gateway service install" in shown
+    assert "service" not in shown
     assert "my-secret" not in shown
     assert shell.home.token() not in text
     assert "already" in shell("setup", "codex").succeeded().stdout
@@ -88,9 +88,7 @@ def test_a_second_set_up_follows_a_new_port_and_keeps_the_picked_model_and_the_w
     shell("setup", "codex", "-y").succeeded()
     shell.codex_config.write_text(shell.codex_config.read_text().replace(CLAUDE_MODEL, CHAT_MODEL))
     os.environ["GATEWAY_PORT"] = str(shell.port + 1)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("transport.host.instance.server_status", lambda *_: None)
-        shell("setup", "codex", "-y").succeeded()
+    shell("setup", "codex", "-y").succeeded()
 
     written = tomllib.loads(shell.codex_config.read_text())
     assert written["model"] == CHAT_MODEL
@@ -115,6 +113,39 @@ def test_a_file_that_it_cannot_edit_safely_is_left_alone(shell, text, cause):
     assert cause in complaint
     assert "config.toml" in complaint
     assert shell.codex_config.read_text() == text
+
+
+@pytest.mark.parametrize("renewed", [False, True])
+@pytest.mark.parametrize("is_missing", [False, True])
+def test_undo_without_its_record_loses_nothing_and_says_what_to_do(shell, is_missing, renewed):
+    shell("setup", "codex", "-y").succeeded()
+    shell.home.receipts_file.write_text(shell.home.receipts_file.read_text()[:-5])
+    if is_missing:
+        shell.home.receipts_file.unlink()
+    if renewed:
+        os.environ["GATEWAY_PORT"] = str(shell.port + 1)
+        shell("setup", "codex", "-y").succeeded()
+    text = shell.codex_config.read_text()
+
+    complaint = shell("setup", "codex", "--undo", "-y").complaint
+
+    assert "set model_provider, model" in complaint
+    assert shell.codex_config.read_text() == text
+    shell.codex_config.write_text(text.replace('model_provider = "gateway"\n', "").replace(CLAUDE_MODEL, "gpt-5.5"))
+    shell("setup", "codex", "--undo", "-y").succeeded()
+    after = tomllib.loads(shell.codex_config.read_text())
+    assert (after["model"], after.get("model_providers")) == ("gpt-5.5", None)
+    assert is_missing or "gpt-5.5" in (shell.home.state_folder / "codex-setup.damaged").read_text()
+
+
+def test_it_names_a_key_that_an_app_would_lack_and_stores_none(shell, anthropic):
+    os.environ["WORK_KEY"] = anthropic.key
+    table = tomllib.loads(shell.home.config_file.read_text())["providers"][CLAUDE_MODEL.partition("/")[0]]
+    table = {key: value for key, value in table.items() if not key.startswith("apiKey")}
+    shell.configure(providers={"work": table | {"apiKeyEnv": "WORK_KEY"}})
+
+    assert "$WORK_KEY lives only in the shell" in shell("setup", "codex", "-y").succeeded().stdout
+    assert anthropic.key not in (shell.home.state_folder / "codex-shell.json").read_text()
 
 
 def test_undo_keeps_what_was_written_since():

@@ -85,7 +85,7 @@ def test_a_picked_model_is_kept_in_the_profile_and_not_in_the_users_config(new_g
         terminal.paste("/model")
         terminal.wait_for("choose what model")
         terminal.press(ENTER)
-        terminal.wait_for("Second")
+        terminal.wait_for("Qwen3-Coder")  # Rows higher up cover other text, and letters that match are not redrawn.
         terminal.press("2")
         eventually(lambda: user.profile()["model"] != "own/first", "Codex to save the choice")
     picked = user.profile()["model"]

@@ -59,6 +59,22 @@ def test_a_request_waits_for_the_first_discovery_at_each_new_address(new_gateway
         assert asyncio.run(windows_of([first, second])) == [40_000, 50_000]
 
 
+def test_stored_facts_serve_the_next_server_until_codex_changes(tmp_path, monkeypatch):
+    program, runs = tmp_path / "codex", tmp_path / "runs"
+    program.write_text(f"#!/bin/sh\necho >>'{runs}'; echo 1.2.3\n")
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+
+    async def version_and_runs():
+        codex = InstalledCodex()
+        codex.keep_in(tmp_path / "facts")
+        return (await codex.facts()).version, len(runs.read_text())
+
+    assert [asyncio.run(version_and_runs()) for _ in range(2)] == [("1.2.3", 2)] * 2
+    program.write_text(program.read_text().replace("1.2.3", "1.2.40"))
+    assert asyncio.run(version_and_runs()) == ("1.2.40", 4)
+
+
 def test_a_codex_that_gave_no_answer_is_asked_again(tmp_path, monkeypatch):
     program, works = tmp_path / "codex", tmp_path / "works"
     program.write_text(f"#!/bin/sh\ntest -e '{works}' && echo 1.2.3\n")

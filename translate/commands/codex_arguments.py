@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from translate.commands.codex_settings import PROFILE
 from translate.core.failures import UserError
 
 Version = tuple[int, ...]
 
+PROFILE = "gateway"
 OLDEST_VERSION = (0, 150, 0)
 _FIRST_WITH_NO_DAEMON = (0, 156, 0)
 

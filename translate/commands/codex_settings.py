@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from translate.callers.responses.catalog import default_effort
+from translate.commands.codex_arguments import PROFILE as PROFILE
 from translate.core.jsontext import Json
 from translate.core.turn import Target
 from translate.settings.toml_lines import KeyPath, inline_toml, value_at
@@ -12,12 +13,14 @@ PROVIDER_ID = "gateway"
 """The gateway's id in Codex's settings. Codex files each chat under it, so it never changes."""
 
 PROVIDER_NAME = "Responses Gateway"
-PROFILE = "gateway"
 
 SEARCH_SUPPORT = "supports_standalone_web_search"
 # With the provider's key above, the first makes Codex search through the gateway. The second stops the warning, at
 # each start, that the first is under development.
 SEARCH_SWITCHES: tuple[KeyPath, ...] = (("features", "standalone_web_search"), ("suppress_unstable_features_warning",))
+
+# The auth command may have to start the server, for which Codex's own five seconds are too few on a busy machine.
+_AUTH_TIMEOUT_MS = 40_000
 
 _MEMORY_MODELS = {"extract_model": "gpt-6-luna", "consolidation_model": "gpt-6.1-terra"}
 
@@ -34,8 +37,15 @@ def provider_table(port: int, token_command: Sequence[str]) -> Json:
         "model_catalog_url": f"{base_url}/models",
         "request_max_retries": 0,  # Codex still retries five times; its two loops would multiply to thirty.
         SEARCH_SUPPORT: True,
-        "auth": {"command": token_command[0], "args": list(token_command[1:])},
+        "auth": {"command": token_command[0], "args": list(token_command[1:]), "timeout_ms": _AUTH_TIMEOUT_MS},
     }
+
+
+def token_from_file(token_file: str) -> Json:
+    """Return the overrides for a Codex whose server is known to be there. A shell starts far sooner than Python."""
+    auth = f"model_providers.{PROVIDER_ID}.auth"
+    script = 'read -r token <"$1"; printf %s "$token"'
+    return {f"{auth}.command": "/bin/sh", f"{auth}.args": ["-c", script, "sh", token_file]}
 
 
 def search_switches(*layers: Json) -> list[KeyPath]:

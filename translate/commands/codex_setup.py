@@ -11,6 +11,7 @@ from translate.commands.codex_settings import (
     search_switches,
     with_users_choice,
 )
+from translate.core.config import Config, KeyedProvider
 from translate.core.failures import UserError
 from translate.core.jsontext import Json
 from translate.settings.toml_lines import KeyPath, TomlLines, value_at
@@ -85,6 +86,21 @@ def profile(text: str, provider: Json, model: Json, own: Json) -> str:
         file.add(path, True)
     file.put(_OUR_TABLE, with_users_choice(provider, own, file.values))
     return file.checked_text("[model_providers.ID]")
+
+
+def knows_way_back(settings: Json, receipt: Receipt | None) -> bool:
+    """Whether an undoing can tell which model and provider the user had. A renewal's receipt alone does not say."""
+    return not uses_gateway(settings) or bool(receipt and receipt.written)
+
+
+def shell_only_keys(config: Config) -> list[str]:
+    """Return a warning for each key that a server lacks if an app, and not a shell, has started it."""
+    return [
+        f"${provider.api_key_env} lives only in the shell, so {name} may fail in the desktop app and editors. "
+        f"To store the key: gateway add {name}"
+        for name, provider in config.providers.items()
+        if isinstance(provider, KeyedProvider) and provider.api_key_env
+    ]
 
 
 def undo(text: str, receipt: Receipt) -> str | None:

@@ -32,9 +32,10 @@ def codex_home() -> Path:
 def provider_table(home: Home, port: int) -> Json:
     """Return the table that describes the gateway in Codex's settings.
 
-    Codex may be started without the gateway's environment, so the token command names the token's file.
+    Codex may be started without the gateway's environment, so the token command names the port and the folders.
     """
-    return codex_settings.provider_table(port, [*own_command(), "token", "--file", str(home.token_file)])
+    folders = ["--config-folder", str(home.config_folder), "--state-folder", str(home.state_folder)]
+    return codex_settings.provider_table(port, [*own_command(), "token", "--start", "--port", str(port), *folders])
 
 
 def read_toml(path: Path) -> Json:
@@ -83,16 +84,27 @@ def update_profile(provider: Json, model: Json) -> Json:
 
 
 def load_receipt(home: Home) -> Receipt | None:
-    return _receipts(home).get(str(config_file()))
+    return (_receipts(home) or {}).get(str(config_file()))
 
 
 def store_receipt(home: Home, receipt: Receipt | None) -> None:
-    receipts = {path: kept for path, kept in (_receipts(home) | {str(config_file()): receipt}).items() if kept}
+    """Store or drop the receipt for this config.toml. A damaged file is set aside, as a person may still read it."""
+    earlier = _receipts(home)
+    if earlier is None:
+        home.receipts_file.replace(damaged_receipts_file(home))
+    receipts = {path: kept for path, kept in ((earlier or {}) | {str(config_file()): receipt}).items() if kept}
     files.write_atomically(home.receipts_file, jsontext.encode(_Receipts(1, receipts)))
 
 
-def _receipts(home: Home) -> dict[str, Receipt]:
+def damaged_receipts_file(home: Home) -> Path:
+    return home.receipts_file.with_suffix(".damaged")
+
+
+def _receipts(home: Home) -> dict[str, Receipt] | None:
+    """Return the receipts, or None if their file is damaged."""
     try:
         return msgspec.json.decode(home.receipts_file.read_bytes(), type=_Receipts).files
-    except (FileNotFoundError, *jsontext.UNREADABLE):
+    except FileNotFoundError:
         return {}
+    except jsontext.UNREADABLE:
+        return None

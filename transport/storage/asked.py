@@ -5,13 +5,11 @@ from pathlib import Path
 from typing import Literal
 
 import msgspec
-from filelock import FileLock
 
 from translate.callers.responses.picker import Habits
 from translate.core import jsontext
 from transport.host import files
 from transport.host.home import Home
-from transport.storage.ledger import models_used_lately
 
 REMEMBERED_NAMES = 50
 
@@ -37,12 +35,18 @@ def load_asked(home: Home) -> list[str]:
 
 def load_habits(home: Home, earlier: Habits | None = None) -> Habits:
     """Return what the user has asked for and used. While the ledger cannot be read, its earlier answer stands."""
+    from transport.storage.ledger import models_used_lately  # A launch does without SQLite.
+
     used = models_used_lately(home.ledger_file)
     return Habits((earlier or Habits()).used if used is None else used, frozenset(load_asked(home)))
 
 
 def ask_for_row(home: Home, name: str) -> None:
     """Have the next catalog that the server sends hold a row under this name, if any provider serves it."""
+    if load_asked(home)[-1:] == [name]:
+        return
+    from filelock import FileLock  # It is slow to import, and most launches ask for the same model as the last.
+
     # A full disk must not keep Codex from starting, and most models have a row anyway.
     with contextlib.suppress(OSError), FileLock(files.make_private_folder(home.state_folder) / "models.lock", 10):
         known = load_asked(home)

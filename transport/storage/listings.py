@@ -1,7 +1,6 @@
 """Reads and writes models.json, which the server and `gateway discover` share."""
 
 import msgspec
-from filelock import FileLock
 from msgspec.structs import replace
 
 from translate.core import jsontext
@@ -24,6 +23,8 @@ def load_listings(home: Home) -> dict[str, Listing]:
 
 
 def store_listing(home: Home, provider_id: str, listing: Listing | None) -> None:
+    from filelock import FileLock  # It is slow to import, and a launch only reads.
+
     with FileLock(files.make_private_folder(home.state_folder) / "models.lock", timeout=10):
         known = load_listings(home)
         if known.get(provider_id) != listing:

@@ -24,6 +24,7 @@ def test_setup(case):
     model = codex_settings.model_settings(index_of(case).default())
     after, receipt = codex_setup.set_up(before, PROVIDER, model, None)
     assert codex_setup.set_up(after, PROVIDER, model, receipt) == (after, receipt)
+    assert codex_setup.knows_way_back(parse_toml(after), receipt) != codex_setup.uses_gateway(parse_toml(before or ""))
     if case.owns("later.toml"):
         return {"undone.toml": codex_setup.undo(case.text("later.toml"), receipt)}
     outputs = {"config.toml": after, "changes.txt": "\n".join(codex_setup.changed_lines(before or "", after))}
@@ -34,7 +35,9 @@ def test_setup(case):
 @golden("commands/profile")
 def test_profile(case):
     model = codex_settings.model_settings(index_of(case).default())
-    overrides = codex_settings.as_overrides(model | {"model_providers.gateway": PROVIDER})
+    overrides = codex_settings.as_overrides(
+        model | {"model_providers.gateway": PROVIDER} | codex_settings.token_from_file("/my home/token")
+    )
     model = {} if case.owns("keep-model") else model
     profile = codex_setup.profile(case.text("profile.toml"), PROVIDER, model, parse_toml(case.text("config.toml")))
     return {"profile.toml": profile} | ({"overrides.txt": "\n".join(overrides)} if case.owns("gateway.toml") else {})
@@ -51,5 +54,6 @@ def test_service(case):
     return {
         "unit.service": service.systemd_unit(command, variables).decode(),
         "agent.plist": service.launchd_agent(command, variables).decode(),
+        "shell-only-keys.json": codex_setup.shell_only_keys(index_of(case).config),
         "left-behind.json": list(service.left_behind(index_of(case).config, shell)),
     }
