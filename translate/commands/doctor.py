@@ -36,6 +36,7 @@ _FAILURE_FIXES: dict[str, str] = {
     Code.SESSION_REFUSED: "Close some chats, or raise `max` in the provider's session settings.",
     Code.UNSUPPORTED_INPUT: "Check the model's inputModalities in `gateway models`.",
     Code.INVALID_REQUEST: "Pick the model and its effort again in /model. Codex showed the exact reason.",
+    Code.NETWORK_BLOCKED: "Check the proxy and certificate variables, and whether the network has a sign-in page.",
     Code.UPSTREAM_REJECTED: "Try another model or effort. `gateway explain` shows what is sent.",
     Code.INVALID_TOOL_CALL: "Pick a model that is better at calling tools.",
     Code.OUTPUT_TRUNCATED: "Ask for smaller steps, or lower the effort.",

@@ -22,7 +22,7 @@ from translate.wire.http import HttpResponse
 from transport.drivers import Upstreams
 from transport.host import files
 from transport.host.home import Home
-from transport.host.http import NETWORK_ERRORS
+from transport.host.http import NETWORK_ERRORS, obstacle
 from transport.registry import Registry
 from transport.upstreams.access import read_key
 
@@ -65,8 +65,8 @@ async def _proves_key(upstreams: Upstreams, provider_id: str, provider: KeyedPro
         return False
     try:
         response = await upstreams.clients.fetch("GET", get.url, headers=get.headers)
-    except NETWORK_ERRORS:
-        raise failures.unreachable(provider_id) from None
+    except NETWORK_ERRORS as error:
+        raise obstacle(provider_id, error) or failures.unreachable(provider_id) from None
     return key_check.is_proven(HttpResponse(response.status_code, response.headers, response.content))
 
 

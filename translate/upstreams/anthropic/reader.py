@@ -22,13 +22,15 @@ class ApiReader:
 
     def __init__(self, seal: Seal, request_hash: RequestHash) -> None:
         blocks_hash = BlocksHash()
+        sealed: list[str] = []
 
+        # This must not refer to `self`: a cycle would keep the prompt's images until a garbage collection.
         def seal_thinking(block: wire.Thinking | wire.RedactedThinking, earlier: list[wire.Block]) -> str:
-            self._has_sealed = True
-            return seal.wrap(Bound(block, request_hash.current(), blocks_hash.of(earlier)))
+            sealed.append(seal.wrap(Bound(block, request_hash.current(), blocks_hash.of(earlier))))
+            return sealed[-1]
 
         self._message = MessageReader(seal_thinking)
-        self._has_sealed = False
+        self._sealed = sealed
         self._waiting: list[Event] = []
 
     @property
@@ -56,7 +58,7 @@ class ApiReader:
         Text after a call would release that call, and the API refuses one that returns with only part of its
         thinking.
         """
-        if self._has_sealed and self._message.has_calls:
+        if self._sealed and self._message.has_calls:
             self._waiting += events
             return ()
         return events
