@@ -1,5 +1,7 @@
 """The `gateway` command. Each subcommand is imported only when it runs."""
 
+import gc
+import importlib
 import io
 import os
 import sys
@@ -104,6 +106,10 @@ def _run_without_parser(words: list[str]) -> None:
         case ["serve", "--on-demand"]:
             from server.commands.serve import serve
 
+            gc.disable()  # Importing makes many objects and no garbage, and a launch is waiting.
+            importlib.import_module("server.web.run")
+            gc.freeze()
+            gc.enable()
             serve(on_demand=True)
         case ["revive"]:
             from server.commands.revive import revive

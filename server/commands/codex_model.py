@@ -8,13 +8,14 @@ from typing import NoReturn
 
 from server.commands.advice import NOTHING_FOUND
 from translate.commands import codex_start
-from translate.core.config import Config
+from translate.core.config import Config, KeyedProvider
 from translate.core.failures import UserError, unreachable
 from translate.core.turn import Target
-from translate.profiles.local_servers import is_run_by_user
+from translate.profiles.local_servers import is_run_by_user, local_server_of
 from translate.records.status import ProviderStatus
 from translate.settings.presets import CLI_PRESETS
 from translate.stages.route.index import ModelIndex
+from transport.commands.ports import takes_connections
 from transport.host import head_start, instance
 from transport.host.home import Home
 from transport.storage.listings import load_listings
@@ -90,11 +91,20 @@ class ModelSearch:
 
     def _answers(self, target: Target) -> bool:
         """Whether a model's server runs, if it is a local one. A stored listing does not show that."""
-        if is_run_by_user(target) and target.provider_id not in self._stopped:
+        if is_run_by_user(target) and target.provider_id not in self._stopped and not self._is_plainly_there(target):
             problems = [entry.problem for entry in self._try_again([target.provider_id])]
             if unreachable(target.provider_id).message in problems:
                 self._stopped.add(target.provider_id)
         return target.provider_id not in self._stopped
+
+    def _is_plainly_there(self, target: Target) -> bool:
+        """Whether an open port is proof enough, which spares the slow import of all that a discovery needs.
+
+        It is not for a server of a known kind, which may have been restarted with another model or window.
+        """
+        provider = target.provider
+        is_settled = target.slug in self.index.listed and local_server_of(target) is None
+        return is_settled and isinstance(provider, KeyedProvider) and takes_connections(provider.base_url)
 
     def _try_again(self, provider_ids: Sequence[str]) -> list[ProviderStatus]:
         from transport.commands.adding import try_again
