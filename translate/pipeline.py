@@ -21,21 +21,22 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
 from msgspec import Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from translate.callers.protocol import Caller, Envelope
 from translate.callers.reply import Reply
 from translate.core import failures, jsontext, limits
 from translate.core.config import CliProvider
 from translate.core.conversation import Call, Message
-from translate.core.events import AnswerReader, Usage
+from translate.core.events import AnswerReader
 from translate.core.failures import Failure
 from translate.core.limits import Limit, PlanReport
-from translate.core.turn import Target, Turn
+from translate.core.turn import Turn
 from translate.profiles.local_servers import local_server_of
 from translate.profiles.routes import spec_of
-from translate.records.accounting import Record, Shape, shape_of
+from translate.records.accounting import Record, Shape, shape_of, with_target, with_usage
 from translate.records.failed_request import FailedRequest, kept_text, request_id_in, with_provider_words
+from translate.records.project import project_of
 from translate.stages.classify import errors, network
 from translate.stages.map_tiers import map_tier
 from translate.stages.route.consent import ThreadProviders, route
@@ -108,6 +109,7 @@ class Translation:
         self._body = body
         self._reply = Reply(self._caller.writer(self._unique_id, int(self._clock())), self._clock)
         self._record.thread_id, self._record.kind = envelope.thread.id, envelope.thread.kind
+        self._record.chat_id = envelope.thread.chat_id
         if envelope.problem:
             raise envelope.problem
 
@@ -120,7 +122,7 @@ class Translation:
         """Route the request, read its items, validate them and map its tier. The outcome is `turn`."""
         body, self._body = self._body, b""
         target = route(self.envelope.model, self.envelope.thread, index, threads or ThreadProviders())
-        self._note_target(target)
+        self._record = with_target(self._record, target)
         self._plan_limits, self._provider_ids = {} if plan_limits is None else plan_limits, index.config.providers
         if not spec_of(target.provider).forwards_body:
             body = b""  # A large body is freed before its images are copied.
@@ -129,6 +131,7 @@ class Translation:
         options = replace(options, tier=map_tier(options.tier, target))
         self.turn = Turn(replace(conversation, options=options), target, self.envelope.thread, body)
         self.fit = Fit(self.turn, server) if (server := local_server_of(target)) else None
+        self._record.project = project_of(self.turn)
         self._is_prepared = True
 
     def render_http(self, access: Access) -> Exchange:
@@ -273,9 +276,10 @@ class Translation:
 
         What the upstream has reported as spent counts also when the request failed or was cancelled.
         """
-        usage = self._reader.usage if self._reader else Usage()
         duration_ms = round((self._clock() - self._record.started_at) * 1000)
-        record = replace(self._record, duration_ms=duration_ms, session=self.session_reason, **asdict(usage))
+        record = replace(self._record, duration_ms=duration_ms, session=self.session_reason)
+        if self._reader:
+            record = with_usage(record, self._reader.usage, self.turn.target)
         if failure := self.failure:
             codes = {"error_code": failure.code.value, "upstream_code": failure.upstream_code}
             return replace(record, outcome="failed", **codes), None
@@ -314,10 +318,6 @@ class Translation:
                 reply.accept(read(data))
         except jsontext.UNREADABLE:
             raise failures.garbled() from None
-
-    def _note_target(self, target: Target) -> None:
-        record = self._record
-        record.provider, record.route, record.model = target.provider_id, target.provider.route, target.model
 
     def _headers(self) -> dict[str, str]:
         return self._caller.response_headers(self._plan_report()) | self._relayed_headers if self._reply else {}

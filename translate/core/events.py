@@ -66,14 +66,20 @@ class HostedItem(Struct, frozen=True):
 
 
 class Usage(Struct, frozen=True):
-    """The request's token counts so far."""
+    """What the request has used so far."""
 
     input_tokens: int = 0  # The whole context, cache reads and writes included.
     cached_tokens: int = 0
     cache_write_tokens: int = 0
     output_tokens: int = 0
     reasoning_tokens: int = 0
-    credits: float | None = None
+    credits: float | None = None  # Copilot's own unit.
+    dollars: float | None = None  # The cost, if the upstream states it.
+    cache_write_1h_tokens: int = 0  # The part of the writes that is kept for an hour.
+    cache_reported: bool = False  # The upstream gave a count of cached tokens, even if that was zero.
+    served_model: str | None = None  # The upstream's name for the model that answered.
+    extra_usage: bool = False  # A plan served the request as paid extra usage.
+    searches: int = 0  # Web searches that are billed apart from the tokens.
 
     def __post_init__(self) -> None:
         """Set an absurd count to zero. Otherwise Codex would repeat the request, and the ledger would lose its row."""
@@ -81,6 +87,9 @@ class Usage(Struct, frozen=True):
             if not 0 <= getattr(self, name) <= _LARGEST_COUNT:
                 force_setattr(self, name, 0)
         force_setattr(self, "input_tokens", max(self.input_tokens, self.cached_tokens))
+        # Each part must fit in its whole, or the request could not be priced.
+        force_setattr(self, "cache_write_tokens", min(self.cache_write_tokens, self.input_tokens - self.cached_tokens))
+        force_setattr(self, "cache_write_1h_tokens", min(self.cache_write_1h_tokens, self.cache_write_tokens))
 
 
 class Finished(Struct, frozen=True):

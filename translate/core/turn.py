@@ -37,6 +37,13 @@ class Thread(Struct, frozen=True):
     turn_state: str | None = None
     parent_id: str | None = None  # The thread for which a sub-agent or a review works.
     errand: Errand | None = None
+    workspace: str | None = None  # The path of the repository that Codex works in.
+
+    @property
+    def chat_id(self) -> str | None:
+        """The thread that the user sees, under which its sub-agents and reviews count."""
+        root = None if self.session_id == self.id else self.session_id
+        return root or self.parent_id or self.id
 
     @property
     def is_aside(self) -> bool:

@@ -3,7 +3,9 @@
 import contextlib
 import sqlite3
 import time
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import msgspec
 from msgspec.structs import astuple
@@ -31,9 +33,42 @@ MIGRATIONS = (
         "CREATE INDEX requests_by_time ON requests (started_at)",
         "CREATE TABLE threads (id TEXT PRIMARY KEY, seen_at REAL NOT NULL, previous BLOB NOT NULL)",
     ),
+    (
+        # Adding a column rewrites no row. What old rows imply for the new columns is worked out on reading.
+        "ALTER TABLE requests ADD COLUMN dollars REAL",
+        "ALTER TABLE requests ADD COLUMN cache_write_1h_tokens INTEGER",
+        "ALTER TABLE requests ADD COLUMN vendor TEXT",
+        "ALTER TABLE requests ADD COLUMN served_model TEXT",
+        "ALTER TABLE requests ADD COLUMN usage_reported INTEGER",
+        "ALTER TABLE requests ADD COLUMN cache_reported INTEGER",
+        "ALTER TABLE requests ADD COLUMN extra_usage INTEGER",
+        "ALTER TABLE requests ADD COLUMN searches INTEGER",
+        "ALTER TABLE requests ADD COLUMN chat_id TEXT",
+        "ALTER TABLE requests ADD COLUMN project TEXT",
+        "ALTER TABLE requests ADD COLUMN pause_seconds REAL",
+        "UPDATE requests SET dollars = credits, credits = NULL WHERE credits NOT NULL AND route = 'chat-completions'",
+    ),
 )
 
+# The value of each newer column in a row that version 1 wrote.
+_IMPLIED = {
+    "dollars": "CASE route WHEN 'chat-completions' THEN credits END",
+    "cache_write_1h_tokens": "CASE route WHEN 'claude-subscription' THEN cache_write_tokens ELSE 0 END",
+    "vendor": """CASE route WHEN 'claude-subscription' THEN 'anthropic' WHEN 'codex-subscription' THEN 'openai'
+        WHEN 'copilot-subscription' THEN 'github' END""",
+    "served_model": "NULL",
+    "usage_reported": "input_tokens > 0 OR output_tokens > 0",
+    "cache_reported": "cached_tokens > 0",
+    "extra_usage": "0",
+    "searches": "0",
+    "chat_id": "thread_id",
+    "project": "NULL",
+    "pause_seconds": "NULL",
+}
+_CREDITS = "CASE route WHEN 'chat-completions' THEN NULL ELSE credits END"
+
 _COLUMNS = ", ".join(Record.__struct_fields__)
+_FLAGS = ("usage_reported", "cache_reported", "extra_usage")  # SQLite stores them as numbers.
 _INSERT = f"INSERT INTO requests ({_COLUMNS}) VALUES ({', '.join('?' * len(Record.__struct_fields__))})"
 
 
@@ -55,6 +90,7 @@ class Ledger:
             self.close()
         try:
             with self._database or self._open(record.started_at) as database:
+                _join_chat(database, record)
                 if shape and record.outcome == "completed":
                     _compare_with_previous(database, record, shape)
                 database.execute(_INSERT, astuple(record))
@@ -94,16 +130,33 @@ class Ledger:
         return database
 
 
-def read_records(path: Path, since: float) -> list[Record]:
-    if not path.exists():
-        return []
+@contextlib.contextmanager
+def reading(path: Path) -> Iterator[sqlite3.Connection]:
+    """Open the ledger read-only, as it is at this moment. It is never migrated, since an older server may be writing.
+
+    Whatever the file's version, and also if there is no file, `requests` has a column for each field of `Record`.
+    """
+    address = f"{path.as_uri()}?mode=ro" if path.exists() else ":memory:"
     try:
-        with contextlib.closing(sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)) as database:
-            query = f"SELECT {_COLUMNS} FROM requests WHERE started_at >= ? ORDER BY started_at"
-            rows = database.execute(query, (since,)).fetchall() if _version(database) else []
+        with contextlib.closing(sqlite3.connect(address, uri=True)) as database:
+            database.execute("BEGIN")
+            database.execute(f"CREATE TEMP VIEW requests ({_COLUMNS}) AS {_whole_rows(_version(database))}")
+            yield database
     except sqlite3.Error as error:
         raise UserError(f"{path}: {error}. Move the file away to start a new ledger.") from None
-    return [Record(**dict(zip(Record.__struct_fields__, row, strict=True))) for row in rows]
+
+
+def read_records(path: Path, since: float) -> list[Record]:
+    with reading(path) as database:
+        rows = database.execute(f"SELECT {_COLUMNS} FROM requests WHERE started_at >= ? ORDER BY started_at", (since,))
+        return [record_of(row) for row in rows]
+
+
+def record_of(row: tuple[object, ...]) -> Record:
+    """Return the record in a row that has all the columns, in order."""
+    fields: dict[str, Any] = dict(zip(Record.__struct_fields__, row, strict=True))
+    fields |= {name: bool(fields[name]) for name in _FLAGS}
+    return Record(**fields)
 
 
 def models_used_lately(path: Path) -> frozenset[str] | None:
@@ -124,10 +177,30 @@ def _version(database: sqlite3.Connection) -> int:
     return version
 
 
+def _whole_rows(version: int) -> str:
+    """Return the query that gives the rows of a ledger of this version in the newest form."""
+    if version == 0:
+        return f"SELECT {', '.join('NULL' for _ in Record.__struct_fields__)} WHERE 0"
+    newer = _IMPLIED if version == 1 else {name: f"coalesce({name}, {value})" for name, value in _IMPLIED.items()}
+    values = newer | {"credits": _CREDITS}
+    return f"SELECT {', '.join(values.get(name, name) for name in Record.__struct_fields__)} FROM main.requests"
+
+
+def _previous(database: sqlite3.Connection, thread_id: str | None) -> Previous | None:
+    row = database.execute("SELECT previous FROM threads WHERE id = ?", (thread_id,)).fetchone()
+    return msgspec.msgpack.decode(row[0], type=Previous) if row else None
+
+
+def _join_chat(database: sqlite3.Connection, record: Record) -> None:
+    """Give the record the chat and the project of the thread that it names, which may itself be a sub-agent's."""
+    if owner := _previous(database, record.chat_id):
+        record.chat_id, record.project = owner.chat_id or record.chat_id, record.project or owner.project
+
+
 def _compare_with_previous(database: sqlite3.Connection, record: Record, shape: Shape) -> None:
-    """Note any cache miss since the thread's previous request in the record, and remember this request."""
-    if row := database.execute("SELECT previous FROM threads WHERE id = ?", (record.thread_id,)).fetchone():
-        previous = msgspec.msgpack.decode(row[0], type=Previous)
+    """Note the pause and any cache miss since the thread's previous request, and remember this request."""
+    if previous := _previous(database, record.thread_id):
         record.cache_miss, record.missed_tokens = accounting.explain_miss(previous, shape, record)
-    latest = msgspec.msgpack.encode(Previous(shape, record.started_at, record.input_tokens))
+        record.pause_seconds = round(max(0.0, record.started_at - previous.started_at), 3)
+    latest = msgspec.msgpack.encode(accounting.remembered(previous, shape, record))
     database.execute("INSERT OR REPLACE INTO threads VALUES (?, ?, ?)", (record.thread_id, record.started_at, latest))

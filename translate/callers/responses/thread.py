@@ -1,6 +1,7 @@
 """What Codex says about a request's place in a chat, in its headers and metadata."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -28,6 +29,7 @@ class _TurnMetadata(Struct):
     thread_source: str | None = None
     window_number: int | None = None
     parent_thread_id: str | None = None
+    workspaces: Any = None  # An object whose keys are paths. Another shape must not cost the other fields.
 
 
 _metadata = msgspec.json.Decoder(_TurnMetadata)
@@ -55,6 +57,7 @@ def read_thread(headers: Mapping[str, str], body_metadata: object) -> Thread:
         turn_state=headers.get("x-codex-turn-state"),
         parent_id=header_safe(headers.get("x-codex-parent-thread-id") or metadata.parent_thread_id),
         errand=_errand(metadata.request_kind, source, sub_agent),
+        workspace=next(iter(metadata.workspaces), None) if isinstance(metadata.workspaces, dict) else None,
     )
 
 

@@ -23,5 +23,5 @@ def read_usage(counts: Json) -> Usage:
             prompt=prompt, output=output, reasoning=reasoning, total=count(counts, "total_tokens")
         ),
         reasoning_tokens=reasoning,
-        credits=float(cost) if isinstance(cost, int | float) and 0 <= cost < 1e12 else None,
+        dollars=float(cost) if isinstance(cost, int | float) and 0 <= cost < 1e12 else None,
     )
