@@ -65,6 +65,7 @@ class Shape(Struct, frozen=True):
     tools: int
     system: int
     items: list[int]
+    is_title: bool = False  # The request asks for a chat's title.
 
 
 class Previous(Struct, frozen=True):
@@ -110,6 +111,7 @@ def shape_of(turn: Turn) -> Shape | None:
         tools=_checksum([(tool.namespace, tool.declaration) for tool in conversation.tools.values()]),
         system=_checksum(system),
         items=[_checksum(astuple(item)[:-1]) for item in items],  # The last field is the position.
+        is_title=turn.thread.source == "thread_title",
     )
 
 

@@ -19,6 +19,7 @@ LEDGER_ERRORS = (sqlite3.Error, OverflowError, msgspec.DecodeError)
 LOCK_WAIT_SECONDS = 120  # No request waits for the ledger, so it can outwait a program that has it open.
 THREAD_MEMORY_SECONDS = 30 * 86_400
 LATELY_SECONDS = 90 * 86_400
+TITLE_SECONDS = 5  # A chat's first turn and the request for its title start at most this far apart.
 
 # A released entry never changes: a new schema is a new entry. `user_version` counts those applied.
 MIGRATIONS = (
@@ -197,10 +198,30 @@ def _join_chat(database: sqlite3.Connection, record: Record) -> None:
         record.chat_id, record.project = owner.chat_id or record.chat_id, record.project or owner.project
 
 
+def _pair_title_with_chat(database: sqlite3.Connection, record: Record, shape: Shape) -> None:
+    """Count a title under its chat, given the first request of either. They may end in any order.
+
+    Codex asks for a title in a thread that names no chat, so the two are matched by their project and their start.
+    If several match, the title stays on its own.
+    """
+    nearby = "started_at BETWEEN ? AND ? AND project IS ? AND chat_id = thread_id AND pause_seconds IS NULL"
+    bounds = (record.started_at - TITLE_SECONDS, record.started_at + TITLE_SECONDS, record.project)
+    threads = [row[0] for row in database.execute(f"SELECT DISTINCT thread_id FROM requests WHERE {nearby}", bounds)]
+    known = {thread: previous for thread in threads if (previous := _previous(database, thread))}
+    match [thread for thread, previous in known.items() if previous.shape.is_title != shape.is_title]:
+        case [chat] if shape.is_title:
+            record.chat_id = chat
+        case [title]:
+            update = f"UPDATE requests SET chat_id = ? WHERE thread_id = ? AND {nearby}"
+            database.execute(update, (record.chat_id, title, *bounds))
+
+
 def _compare_with_previous(database: sqlite3.Connection, record: Record, shape: Shape) -> None:
     """Note the pause and any cache miss since the thread's previous request, and remember this request."""
     if previous := _previous(database, record.thread_id):
         record.cache_miss, record.missed_tokens = accounting.explain_miss(previous, shape, record)
         record.pause_seconds = round(max(0.0, record.started_at - previous.started_at), 3)
+    elif record.chat_id == record.thread_id:
+        _pair_title_with_chat(database, record, shape)
     latest = msgspec.msgpack.encode(accounting.remembered(previous, shape, record))
     database.execute("INSERT OR REPLACE INTO threads VALUES (?, ?, ?)", (record.thread_id, record.started_at, latest))

@@ -10,7 +10,7 @@ def test_cache_miss(case, snapshot):
     first = case.json("first.json")
     second = {part: first[part] | case.json("second.json").get(part, {}) for part in first}
     earlier, record = (accounting.Record(**request["record"]) for request in (first, second))
-    previous = accounting.Previous(shape_of(case, first), earlier.started_at, earlier.input_tokens)
+    previous = accounting.remembered(None, shape_of(case, first), earlier)
 
     shape = shape_of(case, second)
 

@@ -10,6 +10,7 @@ from translate.core.events import CallMade, Event, ReasoningDelta, ReasoningEnd,
 from translate.core.failures import Failure
 from translate.core.jsontext import Json
 from translate.stages.classify import stops
+from translate.upstreams.costs import model_name
 from translate.upstreams.counts import count
 from translate.wire import anthropic as wire
 
@@ -23,12 +24,14 @@ class Counts(Struct):
     output_tokens: Any = None
     output_tokens_details: Any = None
     speed: str | None = None
+    cache_creation: Any = None  # The writes by their lifetime.
 
 
 class Started(Struct):
     """The message in a `message_start` event."""
 
     usage: Counts | None = None
+    model: Any = None
 
 
 class Content(Struct, gc=False):
@@ -75,7 +78,7 @@ class MessageReader:
     is closed just like a whole one.
     """
 
-    def __init__(self, seal_thinking: SealThinking | None = None) -> None:
+    def __init__(self, seal_thinking: SealThinking | None = None, *, writes_for_an_hour: bool = False) -> None:
         self.stop_reason: str | None = None
         self.speed: str | None = None
         self.has_calls = False
@@ -84,14 +87,24 @@ class MessageReader:
         self._open: dict[int, _OpenBlock] = {}
         self._newest_call: list[CallMade] = []
         self._counts = Counts()
+        self._model: str | None = None
+        self._writes_for_an_hour = writes_for_an_hour  # What to assume if the message does not say.
 
     @property
     def usage(self) -> Usage:
         """The usage so far. Cached tokens are added, as Anthropic's input count covers only the uncached part."""
         counts = self._counts
         read, written = count(counts.cache_read_input_tokens), count(counts.cache_creation_input_tokens)
-        thinking = count(counts.output_tokens_details, "thinking_tokens")
-        return Usage(count(counts.input_tokens) + read + written, read, written, count(counts.output_tokens), thinking)
+        return Usage(
+            input_tokens=count(counts.input_tokens) + read + written,
+            cached_tokens=read,
+            cache_write_tokens=written,
+            output_tokens=count(counts.output_tokens),
+            reasoning_tokens=count(counts.output_tokens_details, "thinking_tokens"),
+            cache_write_1h_tokens=self._written_for_an_hour(written),
+            cache_reported=counts.cache_read_input_tokens is not None,
+            served_model=self._model,
+        )
 
     def read(self, event: StreamEvent) -> Sequence[Event]:
         match event.type:
@@ -105,6 +118,7 @@ class MessageReader:
             case "content_block_delta":
                 raise failures.garbled()
             case "message_start" if isinstance(event.message, Started):
+                self._model = model_name(event.message.model)
                 self._count(event.message.usage)
             case "message_delta":
                 self.stop_reason = (event.delta and event.delta.stop_reason) or self.stop_reason
@@ -167,6 +181,17 @@ class MessageReader:
         sealed = self._seal_thinking(block, self.blocks) if self._seal_thinking else None
         self.blocks.append(block)
         return (ReasoningEnd(sealed),)
+
+    def _written_for_an_hour(self, written: int) -> int:
+        """Return the share of the writes that is kept for an hour.
+
+        The split comes at the message's start, and the total may grow after it. If all writes until then were for an
+        hour, so is the rest. Otherwise the rest is for five minutes, since those breakpoints come last.
+        """
+        hour = count(self._counts.cache_creation, "ephemeral_1h_input_tokens")
+        if count(self._counts.cache_creation, "ephemeral_5m_input_tokens"):
+            return hour
+        return written if hour or self._writes_for_an_hour else 0
 
     def _count(self, counts: Counts | None) -> None:
         """Record the counts. They are totals so far, and a null leaves the earlier value in force."""

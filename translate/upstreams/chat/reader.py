@@ -65,6 +65,7 @@ class _Chunk(Struct, gc=False):
     usage: Any = None
     error: Any = None
     x_groq: _Groq | None = None
+    model: Any = None
 
 
 _NO_CHOICE, _NO_GROQ = _Choice(), _Groq()
@@ -101,7 +102,7 @@ class ChatReader:
         chunk = jsontext.decode(_chunk, data)
         choice, groq = (chunk.choices[0] if chunk.choices else None) or _NO_CHOICE, chunk.x_groq or _NO_GROQ
         if isinstance(counts := chunk.usage or groq.usage or choice.usage, dict):
-            self._count(counts, stands_alone=not chunk.choices)
+            self._count(counts, chunk.model, stands_alone=not chunk.choices)
         if error := chunk.error or choice.error or groq.error:
             raise upstream_errors.classify(upstream_errors.from_document(error))
         self._finish_reason = choice.finish_reason or self._finish_reason
@@ -110,9 +111,9 @@ class ChatReader:
     def end(self) -> Sequence[Event]:
         return self._finish(saw_done=False)
 
-    def _count(self, counts: Json, *, stands_alone: bool) -> None:
+    def _count(self, counts: Json, model: object, *, stands_alone: bool) -> None:
         """Record the usage. Counts of zero beside a delta are padding, and never replace real ones."""
-        usage = read_usage(counts)
+        usage = read_usage(counts, model)
         if usage.input_tokens or usage.output_tokens:
             self.usage, self._has_usage = usage, True
         elif stands_alone and "prompt_tokens" in counts:

@@ -7,6 +7,8 @@ judged at once, without waiting for the turn's result, and the CLI is killed.
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from translate.core import failures, jsontext
 from translate.core.conversation import is_blank
 from translate.core.events import CallMade, Event, Finished, Usage
@@ -36,12 +38,16 @@ def survives_interrupt(lines: Sequence[Line]) -> bool:
 
 
 class ClaudeReader:
-    """Turns the CLI's lines into the events of one request."""
+    """Turns the CLI's lines into the events of one request.
 
-    def __init__(self, request: SessionRequest, local: errors.InLocalTime) -> None:
+    The CLI reports extra usage only when it begins or ends, so `on_extra_usage` is what the session last heard.
+    """
+
+    def __init__(self, request: SessionRequest, local: errors.InLocalTime, *, on_extra_usage: bool = False) -> None:
         self.is_idle = False  # True once the CLI will not infer again unless it is asked to.
         self._request = request
         self._local = local
+        self._on_extra_usage = on_extra_usage
         self._message = MessageReader()
         self._has_started = self._has_output = self._block_is_whole = False
         self._error: Assistant | None = None
@@ -49,7 +55,7 @@ class ClaudeReader:
 
     @property
     def usage(self) -> Usage:
-        return self._message.usage
+        return replace(self._message.usage, extra_usage=self._on_extra_usage)
 
     @property
     def has_calls(self) -> bool:
@@ -76,8 +82,9 @@ class ClaudeReader:
                 self._error = line
             case Assistant(aborted=False):
                 self._block_is_whole = True
-            case RateLimit(info) if plan_limits.is_rejection(info):
-                self._rejection = info
+            case RateLimit(info):
+                self._on_extra_usage = info.is_using_overage
+                self._rejection = info if plan_limits.is_rejection(info) else self._rejection
             case User(is_synthetic=True) if self._has_started:
                 self.is_idle = False
                 raise self._message.stop_failure() or failures.incomplete()
@@ -95,7 +102,7 @@ class ClaudeReader:
                 self.is_idle = False
                 raise failures.disconnected()
             case "message_start":
-                self._message, self._has_started = MessageReader(), True
+                self._message, self._has_started = MessageReader(writes_for_an_hour=not self._on_extra_usage), True
             case "content_block_start":
                 self._has_output, self._block_is_whole = True, False
             case "content_block_stop" if not self._block_is_whole:

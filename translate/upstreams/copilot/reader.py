@@ -170,6 +170,7 @@ class CopilotReader:
             output_tokens=before.output_tokens + report.output_tokens,
             reasoning_tokens=before.reasoning_tokens + report.reasoning_tokens,
             credits=before.credits if charge is None else (before.credits or 0) + charge / NANO_CREDITS,
+            served_model=report.model,
         )
         self.quotas = report
 

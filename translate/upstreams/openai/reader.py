@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import replace
 
 from translate.core import failures, jsontext
 from translate.core.events import (
@@ -24,6 +25,7 @@ from translate.core.failures import Failure
 from translate.core.jsontext import Json
 from translate.stages.classify import errors as upstream_errors
 from translate.stages.classify import stops
+from translate.upstreams.costs import is_stated, model_name, stated_dollars
 from translate.upstreams.counts import count, whole_output
 from translate.upstreams.openai.items import State
 from translate.upstreams.openai.tools import Naming
@@ -64,6 +66,7 @@ class _Response(Struct):
     incomplete_details: _Incomplete | UnsetType | None = UNSET
     service_tier: str | None = None
     end_turn: bool | None = None
+    model: Any = None
 
 
 class _Event(Struct, gc=False):
@@ -141,7 +144,7 @@ class ResponsesReader:
         raise failures.unavailable() if self._failed else failures.disconnected()
 
     def _response_ended(self, kind: str, response: _Response) -> Sequence[Event]:
-        self.usage = _usage(response.usage)
+        self.usage = _usage(response.usage, response.model, self.usage.searches)
         if response.error:
             raise self._classify(upstream_errors.from_document(response.error))
         reason = response.incomplete_details.reason if response.incomplete_details else None
@@ -167,6 +170,7 @@ class ResponsesReader:
     def _item_done(self, raw: Json) -> list[Event]:
         self._items_done += 1
         if raw.get("type") == "web_search_call":
+            self.usage = replace(self.usage, searches=self.usage.searches + _is_billed_search(raw))
             return [HostedItem(raw)]
         if raw.get("type") == "tool_search_call" and (search := self._naming.search):
             raw = raw | {
@@ -225,7 +229,13 @@ class ResponsesReader:
         return unknown if self._naming.toolbox else unknown | {"id": raw.get("id")}
 
 
-def _usage(counts: object) -> Usage:
+def _is_billed_search(call: Json) -> bool:
+    """Opening a page is a call too, but only searching is billed."""
+    action = call.get("action")
+    return not isinstance(action, dict) or action.get("type") in ("search", None)
+
+
+def _usage(counts: object, model: object, searches: int) -> Usage:
     prompt, output = count(counts, "input_tokens"), count(counts, "output_tokens")
     reasoning, total = count(counts, "output_tokens_details", "reasoning_tokens"), count(counts, "total_tokens")
     return Usage(
@@ -234,4 +244,8 @@ def _usage(counts: object) -> Usage:
         cache_write_tokens=count(counts, "input_tokens_details", "cache_write_tokens"),
         output_tokens=whole_output(prompt=prompt, output=output, reasoning=reasoning, total=total),
         reasoning_tokens=reasoning,
+        dollars=stated_dollars(counts),
+        cache_reported=is_stated(counts, "input_tokens_details", "cached_tokens"),
+        served_model=model_name(model),
+        searches=searches,
     )
