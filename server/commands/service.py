@@ -5,6 +5,7 @@ import os
 from cyclopts import App
 
 from server.commands import terminal
+from translate.commands import codex_setup
 from translate.commands.service import left_behind
 from translate.core.failures import UserError
 from transport.commands import codex_files, service
@@ -12,14 +13,15 @@ from transport.host import instance
 from transport.host.home import Home
 from transport.storage.settings import load_settings
 
-app = App(name="service", help="Keep the server running in the background, as plain `codex` needs.")
+app = App(name="service", help="Have the server start at each login, for programs other than Codex.")
 
 
 @app.command
 def install() -> None:
     """Start the server now and at each login, as a systemd user unit or a launchd agent.
 
-    The service gets this shell's PATH but none of its API keys. Run this again after PATH has changed.
+    Codex needs no service, since it starts the server itself. The service gets this shell's PATH but none of its API
+    keys. Run this again after PATH has changed.
     """
     home = Home.locate()
     config = load_settings(home).config
@@ -50,7 +52,9 @@ def uninstall() -> None:
         return
     complaint = service.uninstall()
     terminal.say(f"Removed {terminal.short_path(service.manager().file)}", "green")
-    if codex_files.is_set_up():
-        terminal.say("Plain `codex` still asks for the gateway. To change that: gateway setup codex --undo", "yellow")
+    if codex_setup.starts_server(codex_files.users_settings()):
+        terminal.say("Plain `codex` still uses the gateway, and starts its server when it needs it.")
+    elif codex_files.is_set_up():
+        terminal.say("Plain `codex` still needs the server. To have Codex start it: gateway setup codex", "yellow")
     if complaint:
         raise UserError(f"The service could not be stopped: {complaint}\nIf its server still runs: gateway stop")

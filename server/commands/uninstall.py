@@ -5,11 +5,12 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from server.commands import serve, setup, terminal
+from server.commands import setup, terminal
 from server.commands.login import sign_out
 from translate.core.config import CodexSubscription
 from translate.core.failures import Failure, UserError
 from transport.commands import codex_files, leftovers, service
+from transport.host import instance, presence
 from transport.host.home import APP_NAME, Home
 from transport.storage.settings import read_config_file
 
@@ -41,7 +42,7 @@ def uninstall(*, purge: bool = False, yes: Annotated[bool, Parameter(alias="-y")
         terminal.confirm("Uninstall?")
         purge = purge or _wants_purge(home)
     # The set-up goes first, since Codex could otherwise start the server again.
-    steps = (_undo_setup, _remove_profile, _remove_service, serve.stop)
+    steps = (_undo_setup, _remove_profile, _remove_service, _stop_servers)
     successes = [_attempt(step) for step in steps]
     if not all(successes):
         raise UserError("Not all was undone, and no key, login or usage was deleted. Fix the above, and run it again.")
@@ -88,6 +89,15 @@ def _remove_service() -> None:
         terminal.say(f"Removed {terminal.short_path(service.manager().file)}")
         if complaint:
             raise UserError(f"The service could not be stopped: {complaint}")
+
+
+def _stop_servers() -> None:
+    home = Home.locate()
+    for server in presence.running(home):
+        instance.stop_server(server)
+        terminal.say("The server has stopped.")
+    if instance.has_clients(home):
+        terminal.say("A Codex that uses the gateway is still open. Close it, or it may start the server.", "yellow")
 
 
 def _sign_out_of_plans(home: Home) -> None:

@@ -111,3 +111,15 @@ def test_no_token_is_printed_for_another_program_on_the_port(gateway, codex):
 
     assert (refused.returncode, refused.stdout) == (1, "")
     assert str(gateway.port) in refused.stderr
+
+
+def test_a_purge_leaves_nothing_that_the_gateway_stored(gateway, codex, anthropic):
+    anthropic.always("Hello there.")
+    env = {name: codex.env[name] for name in ("CODEX_HOME", "HTTPS_PROXY")}
+    assert Run.of(gateway.run("codex", *EXEC, env=env)).answer == "Hello there."
+    eventually((gateway.home / "codex-facts.msgpack").exists, "Codex's facts to be stored")
+    (gateway.home / "codex-setup.damaged").touch()
+
+    assert gateway.run("uninstall", "--yes", "--purge", env=env).returncode == 0
+
+    assert [path.name for path in gateway.home.iterdir()] == ["gateway.toml"]

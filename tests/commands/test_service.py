@@ -7,7 +7,9 @@ import shutil
 import subprocess
 
 import pytest
+import tomlkit
 
+from translate.commands import codex_settings
 from translate.commands import service as files
 from transport.commands import service
 from transport.host.home import Home
@@ -112,3 +114,13 @@ def test_restart_goes_through_the_service_of_this_home(shell, calls, monkeypatch
     assert first.poll() == 0
     os.environ["GATEWAY_HOME"] += "-other"
     assert not service.runs_from(Home.locate())
+
+
+@pytest.mark.parametrize(("flag", "said"), [("--start", "starts its server"), ("--file", "gateway setup codex")])
+def test_removing_the_service_says_whether_codex_can_do_without_it(shell, calls, gateway, flag, said):
+    shell.join(gateway)
+    table = codex_settings.provider_table(gateway.port, ["gateway", "token", flag])
+    shell.codex_config.write_text(tomlkit.dumps({"model_provider": "gateway", "model_providers": {"gateway": table}}))
+    shell("service", "install").succeeded()
+
+    assert said in shell("service", "uninstall").succeeded().stdout

@@ -131,3 +131,10 @@ def test_status_as_json(added, gateway):
     assert (stopped["version"], stopped["running"], stopped["server"]) == (1, False, None)
     assert [(one["id"], one["models"]) for one in stopped["providers"]] == [("local", 1)]
     assert (running["url"], running["server"]["pid"]) == (f"{gateway.origin}/v1", gateway.process.pid)
+
+
+def test_uninstall_asks_for_an_open_codex_to_be_closed(added):
+    added.home.clients.mkdir(exist_ok=True)
+    (added.home.clients / str(os.getppid())).touch()
+
+    assert "still open. Close it" in added("uninstall", "--yes").succeeded().stdout

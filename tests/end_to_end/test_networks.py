@@ -86,3 +86,18 @@ def test_a_listed_id_that_is_not_text_costs_only_its_own_row(new_gateway, canned
 
     assert {row["id"] for row in listed} == {f"{provider}/sound" for provider in providers}
     assert "Traceback" not in gateway.log()
+
+
+def test_a_proxy_before_the_search_service_is_named(new_gateway, canned):
+    search = {"type": "searxng", "baseUrl": "https://search.invalid"}
+    config = providers_at(f"http://{canned.address}/v1") | {"search": search}
+    gateway = new_gateway(config, env={"HTTPS_PROXY": canned.address}).start()
+    call = {"model": "p/model", "commands": {"search_query": [{"q": "otters"}]}}
+
+    for status, words in [(b"407 No", "user name and password"), (b"403 No", "The proxy refused")]:
+        canned.reply = reply(status)
+        assert words in gateway.client.http.post("/v1/alpha/search", json=call).json()["output"]
+
+    gateway.configure(config | {"search": search | {"baseUrl": f"http://{canned.address}"}})
+    canned.reply = reply(b"511 No")
+    assert "captive portal" in gateway.client.http.post("/v1/alpha/search", json=call).json()["output"]

@@ -41,6 +41,18 @@ def our_provider(settings: Json) -> Json | None:
     return table if isinstance(table, dict) and table.get("name") == PROVIDER_NAME else None
 
 
+def auth_arguments(provider: Json | None) -> list[object]:
+    """Return the arguments of a provider's auth command, or none if its table has no such command."""
+    auth = (provider or {}).get("auth")
+    arguments = auth.get("args") if isinstance(auth, dict) else None
+    return arguments if isinstance(arguments, list) else []
+
+
+def starts_server(settings: Json) -> bool:
+    """Return whether plain Codex starts the server. The auth command that 0.1.0 wrote only prints the token."""
+    return uses_gateway(settings) and "--start" in auth_arguments(our_provider(settings))
+
+
 def set_up(text: str | None, provider: Json, model: Json, earlier: Receipt | None) -> tuple[str, Receipt]:
     """Return the text of Codex's config.toml with the gateway as its provider, and the receipt for the change.
 

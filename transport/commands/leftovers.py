@@ -10,7 +10,8 @@ from transport.host.home import Home
 _STATE = (
     *("token", "models.json", "models.lock", "limits.json", "codex-launch.json", "codex-setup.json"),
     *("ledger.sqlite3*", "telemetry.jsonl*", "server.log*", "logins", "clients"),
-    *("asked-models.json", "host-id", "servers"),
+    *("asked-models.json", "host-id", "servers", "stopped"),
+    *("codex-setup.damaged", "codex-shell.json", "codex-facts.msgpack"),
 )
 
 

@@ -14,6 +14,7 @@ from translate.core.failures import Code, Failure
 from translate.core.search import Findings, Query, sifted
 from translate.core.turn import Target
 from translate.records.search import search_record
+from translate.stages.classify import network
 from translate.stages.route.search import Searcher
 from translate.upstreams.claude import lines, plan_limits
 from translate.upstreams.credentials import key_of
@@ -21,7 +22,7 @@ from translate.upstreams.search import asking, claude_cli, services
 from translate.upstreams.search.hosted import HostedSearch
 from translate.wire.http import HttpResponse
 from transport.host.home import Home
-from transport.host.http import NETWORK_ERRORS, Clients
+from transport.host.http import NETWORK_ERRORS, Clients, obstacle
 from transport.host.log import log_fault
 from transport.storage.plan_limits import PlanLimits
 from transport.storage.recorder import Recorder
@@ -88,10 +89,12 @@ class SearchDriver:
             response = await clients.fetch(
                 request.method, request.url, headers=request.headers, content=request.body, seconds=SERVICE_SECONDS
             )
-        except NETWORK_ERRORS:
-            raise services.unreachable(service) from None
+        except NETWORK_ERRORS as error:
+            raise obstacle(service.type, error) or services.unreachable(service) from None
         finally:
             await clients.close()
+        if intercepted := network.by_status(response.status_code):
+            raise intercepted
         grant.check_status(response.status_code)
         return services.read(service, HttpResponse(response.status_code, response.headers, response.content))
 
