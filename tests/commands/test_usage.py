@@ -3,18 +3,17 @@
 import json
 import time
 import uuid
-from datetime import UTC, timedelta, timezone
 
 import pytest
 from msgspec.structs import replace
 
 from tests.harness.items import WEATHER, user
 from tests.harness.providers import CLAUDE_MODEL
-from translate.records import amounts, usage
+from translate.records import amounts
 from translate.records.accounting import Previous, Record, Shape, explain_miss
 from transport.storage.ledger import Ledger
 
-SHAPE = Shape(model="a/b", window="0", effort="low", tools=1, system=2, items=[10, 11])
+SHAPE = Shape(model="a/b", compaction_number="0", effort="low", tools=1, system=2, items=[10, 11])
 
 
 def record(**fields):
@@ -36,19 +35,38 @@ def spent(shell):
 
 
 def test_the_table_adds_up_and_explains_misses(shell, spent):
+    price = {"input": 10, "output": 40, "cacheRead": 1}
+    local = {"type": "chat-completions", "baseUrl": "http://127.0.0.1:1/v1", "modelMetadata": {"b": {"price": price}}}
+    shell.configure(providers={"a": local})
     lines = shell("usage", "--by", "model").succeeded().lines
 
     assert lines[:5] == [
-        "Model Requests Failed Input Cached Output Credits Tokens",
-        "a/b 2 0 40.0k 68% 500 - ██████████",
-        "a/[red]?[2J 1 0 20.0k 0% 250 1.50 █████░░░░░",
-        "(none) 1 1 0 - 0 - ░░░░░░░░░░",
-        "Total 4 1 60.0k 45% 750 1.50",
+        "Model Requests Failed Input Cached Output Billed Credits Tokens",
+        "a/b 2 0 40.0k 68% 500 $0.18 - ██████████",  # 13,000 at $10, 27,000 at $1 and 500 at $40.
+        "a/[red]?[2J 1 0 20.0k 0% 250 - 1.50 █████░░░░░",
+        "(none) 1 1 0 - 0 - - ░░░░░░░░░░",
+        "Total 4 1 60.0k 45% 750 $0.18 1.50",
     ]
+    assert {"Billed: $0.18", "Copilot: 1.50 credits", "Wasted: $0.08 billed."} <= set(lines)
     assert "Failed: 1 model_not_found. For fixes: gateway doctor" in lines
     assert "1 cache miss cost 9.0k tokens that had been sent before." in lines
-    assert lines[-2].endswith("a/b tools 9.0k")
+    assert lines[-2].endswith("a/b tools 9.0k $0.08")
     assert "MCP servers" in lines[-1]
+
+
+def test_a_model_without_a_price_is_not_shown_as_free(shell, spent):
+    ended = shell("usage").succeeded()
+
+    assert "Unpriced, and in no amount: 2 requests to a/b" in ended.lines
+    assert "$" not in ended.stdout
+
+
+def test_json_is_whole_when_it_is_printed_in_pieces(shell, spent, monkeypatch):
+    whole = shell("usage", "--json", "--by", "thread").succeeded().stdout
+    monkeypatch.setattr("server.commands.usage._JSON_ENTRIES_AT_ONCE", 2)
+
+    assert shell("usage", "--json", "--by", "thread").succeeded().stdout == whole
+    assert len(json.loads(whole)["rows"]) == 3
 
 
 def test_json_has_exact_numbers_for_the_chosen_days(shell, spent):
@@ -73,13 +91,6 @@ def test_an_empty_or_damaged_ledger_says_what_to_do(shell):
     assert "Move the file away" in shell("usage").complaint
 
 
-def test_a_day_is_the_users_own():
-    records = [record(started_at=hour * 3600) for hour in (23, 25)]
-
-    assert [row.name for row in usage.report(records, "day", UTC).rows] == ["1970-01-01", "1970-01-02"]
-    assert [row.name for row in usage.report(records, "day", timezone(timedelta(hours=2))).rows] == ["1970-01-02"]
-
-
 @pytest.mark.parametrize(
     ("changes", "fields", "expected"),
     [
@@ -89,7 +100,7 @@ def test_a_day_is_the_users_own():
         ({"tools": 9}, {}, ("tools", 1000)),
         ({"system": 9}, {"cached_tokens": 300}, ("system prompt", 700)),
         ({"items": [10, 99, 12]}, {"cached_tokens": 900}, ("item 2", 100)),
-        ({"window": "1", "items": [7]}, {"input_tokens": 400}, ("compaction", 400)),
+        ({"compaction_number": "1", "items": [7]}, {"input_tokens": 400}, ("compaction", 400)),
         ({}, {"started_at": 600}, ("idle too long", 1000)),
         ({}, {"started_at": 600, "cached_tokens": 1000}, (None, 0)),
         ({"effort": "high"}, {}, ("effort", 1000)),

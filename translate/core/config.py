@@ -9,6 +9,7 @@ DEFAULT_PORT = 8642
 
 Positive = Annotated[int, Meta(gt=0)]
 Seconds = Annotated[float, Meta(gt=0, le=86_400)]
+Dollars = Annotated[float, Meta(ge=0, le=1_000_000)]
 Name = Annotated[str, Meta(min_length=1)]
 LocalDialectName = Literal["vllm", "llamacpp", "ollama", "lmstudio", "sglang"]
 DialectName = Literal[
@@ -39,6 +40,15 @@ class Table(Struct, frozen=True, kw_only=True, rename="camel", forbid_unknown_fi
     """
 
 
+class Price(Table, frozen=True, kw_only=True):
+    """What a model costs, in dollars for a million tokens."""
+
+    input: Dollars
+    output: Dollars
+    cache_read: Dollars | None = None  # If it is left out, these tokens cost as much as other input.
+    cache_write: Dollars | None = None  # Likewise. It holds for a write of any lifetime.
+
+
 class ModelMetadata(Table, frozen=True, kw_only=True):
     """What the user may state about a model.
 
@@ -55,6 +65,7 @@ class ModelMetadata(Table, frozen=True, kw_only=True):
     supports_tools: bool | None = None
     tool_search: bool | None = None  # False declares every tool up front, for a model that never searches.
     extra_body: dict[str, Any] | None = None  # It is merged over the provider's own.
+    price: Price | None = None
 
 
 class ClaudeSessions(Table, frozen=True, kw_only=True):
@@ -174,6 +185,13 @@ class SearchService(Table, frozen=True, kw_only=True):
         )
 
 
+class Limits(Table, frozen=True, kw_only=True):
+    """When the gateway refuses to spend more. Each limit is off unless it is set."""
+
+    daily_dollars: Dollars | None = None  # Billed dollars in one local day. Zero refuses every billed request.
+    stop_on_cache_misses: bool = False
+
+
 class Config(Table, frozen=True, kw_only=True):
     """The whole of gateway.toml."""
 
@@ -188,6 +206,7 @@ class Config(Table, frozen=True, kw_only=True):
     aliases: dict[str, Name] = {}
     providers: dict[str, Provider] = {}
     search: SearchService | None = None
+    limits: Limits = Limits()
 
     @property
     def detects(self) -> bool:

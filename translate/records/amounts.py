@@ -12,6 +12,19 @@ def tokens(count: int) -> str:
     return str(count)
 
 
+def dollars(value: float) -> str:
+    return "<$0.01" if 0 < value < 0.005 else f"${value:,.2f}"
+
+
+def priced(amount: str, value: float | None) -> str:
+    """Return a price in words that say which of the three amounts it belongs to."""
+    if value is None:
+        return "unpriced"
+    if amount == "credits":
+        return f"{value:,.2f} credits"
+    return dollars(value) if amount == "billed" else f"{dollars(value)} at list price"
+
+
 def duration(seconds: float) -> str:
     minutes, seconds = divmod(max(int(seconds), 0), 60)
     hours, minutes = divmod(minutes, 60)

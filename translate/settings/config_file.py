@@ -42,6 +42,7 @@ def parse_config(text: str) -> Config:
     tables = _table(document.pop("providers", {}), "providers")
     providers = {name: parse_provider(name, table) for name, table in tables.items()}
     search = _parse_search(document.pop("search")) if "search" in document else None
+    _convert(document.get("limits", {}), config.Limits, "limits")  # On its own, so that a message lists its keys.
     return replace(_convert(document, Config, ""), providers=providers, search=search)
 
 
@@ -55,12 +56,18 @@ def parse_provider(provider_id: str, value: object) -> Provider:
         raise UserError(f"{path}.type: set it to one of {', '.join(PROVIDER_TYPES)}.")
     # Converted on their own first, so that a message can name the model and list the right keys.
     for model, metadata in _table(table.get("modelMetadata", {}), f"{path}.modelMetadata").items():
-        _convert(metadata, ModelMetadata, f"{path}.modelMetadata.{quoted(model)}")
+        _check_metadata(metadata, f"{path}.modelMetadata.{quoted(model)}")
     for key in _SESSION_TABLES.keys() & table.keys():
         _convert(table[key], _SESSION_TABLES[key], f"{path}.{key}")
     if isinstance(table.get("apiKeyCommand"), str):
         raise bad_key_command(path)
     return _checked(_convert(table, kind, path), path)
+
+
+def _check_metadata(metadata: object, path: str) -> None:
+    if isinstance(metadata, dict) and "price" in metadata:
+        _convert(metadata["price"], config.Price, f"{path}.price")
+    _convert(metadata, ModelMetadata, path)
 
 
 def _parse_search(value: object) -> SearchService:
