@@ -106,6 +106,7 @@ def test_uninstall_takes_back_the_set_up_and_keeps_keys(shell, new_gateway, prov
 def test_uninstall_deletes_keys_only_when_told_and_never_the_users_own_files(added, answer):
     (added.home.state_folder / "notes.txt").touch()
     added.home.ledger_file.touch()
+    (added.home.sessions / "of-a-killed-server").mkdir(parents=True)
 
     added("uninstall", stdin=f"y\n{answer}\n", at_terminal=True).succeeded()
 

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 from transport.host.home import Home
+from transport.upstreams.sessions.folder import remove_leftovers
 
 # Only what is named here is deleted, because GATEWAY_HOME may be a folder with other things in it.
 _STATE = (
@@ -27,6 +28,7 @@ def delete_stored(home: Home) -> None:
             shutil.rmtree(path)
         else:
             path.unlink(missing_ok=True)
+    remove_leftovers(home.sessions)  # A server that was killed has left its CLIs' folders.
     for folder in (home.sessions, home.state_folder, home.config_folder):
         with contextlib.suppress(OSError):  # A folder with anything else in it stays.
             folder.rmdir()
