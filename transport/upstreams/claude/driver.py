@@ -2,6 +2,8 @@
 
 import asyncio
 import functools
+import math
+import time
 
 from translate.core.config import ClaudeSubscription
 from translate.core.models import Models, positive
@@ -28,10 +30,14 @@ class ClaudeDriver:
         self._pool = pool
         self._limits = limits
         self._recorder = recorder
+        self._extra_usage_until: dict[str, float] = {}  # By provider. A CLI tells of it once, after an answer.
 
     async def run(self, provider: ClaudeSubscription, sink: Sink) -> None:
-        observe = functools.partial(self._observe, sink.translation.turn.target)
-        await self._pool.serve(sink.translation.render_session(), lambda: ClaudeSession(self._home, observe), sink)
+        target = sink.translation.turn.target
+        observe = functools.partial(self._observe, target)
+        is_on_extra_usage = functools.partial(self._is_on_extra_usage, target.provider_id)
+        start = functools.partial(ClaudeSession, self._home, observe, is_on_extra_usage)
+        await self._pool.serve(sink.translation.render_session(), start, sink)
 
     async def discover(self, provider_id: str, provider: ClaudeSubscription, *, may_refresh: bool) -> Models:
         cli, windows, models = ClaudeCli(self._home), stored_windows(self._home, provider_id, provider), {}
@@ -48,10 +54,15 @@ class ClaudeDriver:
             await cli.close()
         return models
 
+    def _is_on_extra_usage(self, provider_id: str) -> bool:
+        return time.time() < self._extra_usage_until.get(provider_id, 0)
+
     def _observe(self, target: Target, line: Line) -> None:
         """Store the plan's limits or the model's context window, if the line reports them."""
         if isinstance(line, RateLimit):
-            self._limits.report(target.provider_id, plan_limits.limits_in(line.rate_limit_info))
+            info = line.rate_limit_info
+            self._limits.report(target.provider_id, plan_limits.limits_in(info))
+            self._extra_usage_until[target.provider_id] = (info.resets_at or math.inf) if info.is_using_overage else 0
         elif isinstance(line, TurnResult) and (usage := line.model_usage.get(target.model)):
             window = positive(usage.context_window)
             if window and window != target.info.context_window:

@@ -25,9 +25,12 @@ LINGER_SECONDS = 0.1
 class ClaudeSession:
     """A session of the pool that runs on one Claude Code process."""
 
-    def __init__(self, home: Home, observe: Callable[[Line], None]) -> None:
+    def __init__(
+        self, home: Home, observe: Callable[[Line], None], is_on_extra_usage: Callable[[], bool] = lambda: False
+    ) -> None:
         # `observe` gets the lines that matter beyond one request: the plan's limits and the model's context window.
         self._cli = ClaudeCli(home, observe)
+        self._is_on_extra_usage = is_on_extra_usage
         self._is_idle = True
         self._lingers = False
         self._is_interruptible = False
@@ -42,7 +45,7 @@ class ClaudeSession:
             await self._cli.start(request.provider, request)
         self._is_idle = False
         await self._deliver(request, step)
-        reader = ClaudeReader(request, datetime.astimezone)
+        reader = ClaudeReader(request, datetime.astimezone, on_extra_usage=self._is_on_extra_usage())
         receive = sink.translation.listen(reader)
 
         def handle(line: Line) -> None:
