@@ -1,0 +1,1 @@
+"""The page of `gateway usage --web`: who may read it, and how values become its HTML."""
