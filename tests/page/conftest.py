@@ -36,12 +36,15 @@ def browser():
 class Command:
     """A running `gateway usage --web`. What it takes for the user's browser only writes down the address."""
 
-    def __init__(self, gateway, *arguments):
+    def __init__(self, gateway):
         self.opened = gateway.folder / "opened.txt"
         opener = gateway.folder / "opener"
         opener.write_text(f'#!/bin/sh\necho "$1" > "{self.opened}"\n')
         opener.chmod(0o755)
-        self.process = gateway.spawn("usage", "--web", *arguments, env={"BROWSER": str(opener)})
+        # A shell has its background jobs ignore Ctrl-C, and the command would inherit that from the tests.
+        before = signal.signal(signal.SIGINT, signal.default_int_handler)
+        self.process = gateway.spawn("usage", "--web", env={"BROWSER": str(opener)})
+        signal.signal(signal.SIGINT, before)
 
     def __enter__(self):
         return self

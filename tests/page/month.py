@@ -23,7 +23,7 @@ MODELS = [
     ("lab", "chat-completions", None, "house-coder"),
 ]
 PROJECTS = ["storefront", "billing-api", "mobile-app", "docs-site", "data-pipeline", "infra"]
-MISSES = ["idle too long"] * 9 + ["compaction", "compaction", "tools", "model", "unknown"]
+MISSES = ["idle too long"] * 14 + ["compaction", "compaction", "tools", "model", "unknown"]
 FAILURES = ["rate_limit_exceeded"] * 4 + ["upstream_timeout", "upstream_timeout", "usage_limit_reached"]
 
 
@@ -67,9 +67,9 @@ def _chat(chance, name, model, moment):
     for _ in range(int(chance.triangular(4, 70, 10))):
         if chance.random() < 0.003:
             yield record(model, **chat, started_at=moment, outcome="failed", error_code=chance.choice(FAILURES))
-        miss = chance.choice(MISSES) if sent and chance.random() < 0.05 else None
+        miss = chance.choice(MISSES) if sent and chance.random() < 0.07 else None
         pause = chance.uniform(400, 1500) if miss == "idle too long" else chance.uniform(5, 60)
-        cached, size, moment = 0 if miss else sent, (sent or 12_000) + chance.randint(500, 6_000), moment + pause
+        cached, size, moment = 0 if miss else sent, (sent or 24_000) + chance.randint(200, 2_400), moment + pause
         yield record(
             model,
             **chat,
