@@ -1,7 +1,6 @@
 """The `gateway` command. Each subcommand is imported only when it runs."""
 
 import gc
-import importlib
 import io
 import os
 import sys
@@ -90,6 +89,7 @@ def build_app(words: Sequence[str]) -> "App":
 
 def _run_without_parser(words: list[str]) -> None:
     """Run a command that Codex waits for, and exit. The parser is slow to import. For any other command, return."""
+    gc.disable()  # Importing makes many objects and no garbage. The server turns it on again.
     match words:
         case ["codex", *arguments]:  # Every word after it is Codex's, `--help` and `--` included.
             from server.commands.codex import codex
@@ -103,20 +103,18 @@ def _run_without_parser(words: list[str]) -> None:
             from server.commands.token import token
 
             token(start=True, port=int(port), config_folder=Path(config), state_folder=Path(state))
-        case ["serve", "--on-demand"]:
+        case ["serve"] | ["serve", "--on-demand"]:
             from server.commands.serve import serve
 
-            gc.disable()  # Importing makes many objects and no garbage, and a launch is waiting.
-            importlib.import_module("server.web.run")
-            gc.freeze()
-            gc.enable()
-            serve(on_demand=True)
+            serve(on_demand="--on-demand" in words)
         case ["revive"]:
             from server.commands.revive import revive
 
             revive()
         case _:
+            gc.enable()
             return
+    gc.freeze()  # The interpreter's end, which Codex also waits for, then walks no objects.
     sys.exit(0)
 
 

@@ -18,6 +18,7 @@ from translate.stages.route.index import ModelIndex
 from transport.commands.ports import takes_connections
 from transport.host import head_start, instance
 from transport.host.home import Home
+from transport.host.lean_imports import load_http_libraries
 from transport.storage.listings import load_listings
 
 
@@ -92,21 +93,32 @@ class ModelSearch:
     def _answers(self, target: Target) -> bool:
         """Whether a model's server runs, if it is a local one. A stored listing does not show that."""
         if is_run_by_user(target) and target.provider_id not in self._stopped and not self._is_plainly_there(target):
-            problems = [entry.problem for entry in self._try_again([target.provider_id])]
+            problems = [entry.problem for entry in self._look_again(target)]
             if unreachable(target.provider_id).message in problems:
                 self._stopped.add(target.provider_id)
         return target.provider_id not in self._stopped
 
     def _is_plainly_there(self, target: Target) -> bool:
-        """Whether an open port is proof enough, which spares the slow import of all that a discovery needs.
+        """Whether an open port is proof enough, which spares a discovery.
 
         It is not for a server of a known kind, which may have been restarted with another model or window.
         """
-        provider = target.provider
-        is_settled = target.slug in self.index.listed and local_server_of(target) is None
-        return is_settled and isinstance(provider, KeyedProvider) and takes_connections(provider.base_url)
+        return target.slug in self.index.listed and local_server_of(target) is None and _has_open_port(target)
+
+    def _look_again(self, target: Target) -> list[ProviderStatus]:
+        """Ask a local server for its models. A running gateway does that far sooner than this process can.
+
+        The port is tried first, since a server that is stopping may still answer on a connection that is kept open.
+        """
+        provider_id, is_open = target.provider_id, _has_open_port(target)
+        statuses = instance.discover_by_server(self._home, self._config, provider_id) if is_open else None
+        if statuses is None:
+            return self._try_again([provider_id])
+        self._reload()
+        return statuses
 
     def _try_again(self, provider_ids: Sequence[str]) -> list[ProviderStatus]:
+        load_http_libraries()
         from transport.commands.adding import try_again
 
         failed = try_again(self._home, provider_ids)
@@ -133,6 +145,10 @@ class ModelSearch:
         if not (self.index.find(name) or self.index.default() or self._stopped):
             _give_up(failed)
         return self.index.find(name)
+
+
+def _has_open_port(target: Target) -> bool:
+    return isinstance(target.provider, KeyedProvider) and takes_connections(target.provider.base_url)
 
 
 def _give_up(failed: Sequence[ProviderStatus]) -> NoReturn:

@@ -1,11 +1,13 @@
 """`gateway serve`, `start`, `stop` and `restart`."""
 
+import gc
 import sys
 
 from translate.core.failures import UserError
 from translate.records import amounts
 from transport.host import instance, presence
 from transport.host.home import Home
+from transport.host.lean_imports import load_http_libraries
 from transport.storage.settings import load_settings
 
 
@@ -19,8 +21,12 @@ def serve(*, on_demand: bool = False) -> None:
     on_demand
         End a minute after the last `gateway codex` has ended.
     """
+    gc.disable()  # Importing makes many objects and no garbage, and a launch may be waiting.
+    load_http_libraries()
     from server.web.run import run
 
+    gc.freeze()
+    gc.enable()
     run(Home.locate(), on_demand=on_demand)
 
 

@@ -10,7 +10,8 @@ import time
 import uvicorn
 import uvloop
 
-from server.web.app import Gateway, make_app
+from server.web.app import Gateway, make_app, router
+from server.web.discovery import discover
 from server.web.protocol import BoundedProtocol
 from translate.core.failures import UserError
 from transport.drivers import Upstreams
@@ -69,6 +70,7 @@ def _listen(port: int) -> socket.socket:
 
 
 async def _http_server(gateway: Gateway) -> uvicorn.Server:
+    router.add_post("/gateway/discover", discover)
     config = uvicorn.Config(
         await make_app(gateway),
         interface="asgi3",

@@ -58,3 +58,16 @@ def test_codex_is_not_started_on_a_stopped_server(new_gateway):
 
     assert (finished.returncode, finished.stdout) == (1, "")
     assert "'local' is not running" in finished.stderr and "gateway codex -m" in finished.stderr
+
+
+def test_the_running_gateway_tells_a_launch_that_its_model_is_gone(new_gateway):
+    with Ollama(65_536) as ollama:
+        user = User(new_gateway(config_for(ollama), clis=["codex"]))
+        assert user.codex(*EXEC).returncode == 0
+        ollama.models = ["another:8b"]
+        user.env["PYTHONPROFILEIMPORTTIME"] = "1"
+        finished = user.codex(*EXEC)
+
+    assert finished.returncode == 1 and len(ollama.requests) == 1
+    assert "no provider has it now" in finished.stderr and "gateway codex -m local/another:8b" in finished.stderr
+    assert "msgspec" in finished.stderr and "aiohttp" not in finished.stderr

@@ -7,6 +7,7 @@ notes when a request has arrived. Plain Codex speaks to it directly and the gate
 import argparse
 import http.server
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -24,8 +25,7 @@ from tools.bench.rounds import compare, describe_machine
 
 MODEL = "gpt-5.5"
 EXEC = ["exec", "--json", "--skip-git-repo-check", "Hello."]
-# This is what the installed `gateway` script does.
-GATEWAY = [sys.executable, "-c", "from responses_gateway import main; main()"]
+GATEWAY = [sys.executable, str(REPOSITORY / "server" / "__main__.py")]
 TARGETS = {"running": 1.3, "stopped": 2.3}
 
 
@@ -33,7 +33,7 @@ class Upstream(http.server.BaseHTTPRequestHandler):
     """Lists one model, and completes each response at once."""
 
     def do_GET(self):
-        self._reply("application/json", json.dumps({"data": [{"id": MODEL}]}))
+        self._reply("application/json", json.dumps({"data": [{"id": MODEL, "owned_by": self.server.owner}]}))
 
     def do_POST(self):
         self.rfile.read(int(self.headers["content-length"]))
@@ -58,6 +58,7 @@ def contender(command, gateway, codex_home, settings, upstream):
     codex_home.mkdir()
     (codex_home / "config.toml").write_text(tomlkit.dumps(UNATTENDED | settings))
     env = gateway.env | {"CODEX_HOME": str(codex_home)}
+    del env["PYTHONPATH"]  # It would put this checkout in the place of an installed gateway.
 
     def launch():
         upstream.arrivals = []
@@ -79,13 +80,13 @@ def report(state, comparison):
     print(f"  ratio          {ratio:5.2f}  (quartiles {low:.2f} to {high:.2f}; target {TARGETS[state]}: {verdict})")
 
 
-def measure(folder, upstream, pairs):
+def measure(folder, upstream, pairs, installed):
     base_url = f"http://127.0.0.1:{upstream.server_port}/v1"
     config = {"defaultModel": f"up/{MODEL}", "providers": {"up": {"type": "responses-api", "baseUrl": base_url}}}
     direct = {"model": MODEL, "model_provider": "up", "model_providers": {"up": {"name": "Up", "base_url": base_url}}}
     with Gateway(folder / "gateway", config, clis=["codex"]) as gateway:
         plain = contender(["codex"], gateway, folder / "plain", direct, upstream)
-        ours = contender([*GATEWAY, "codex"], gateway, folder / "ours", {}, upstream)
+        ours = contender([*([installed] if installed else GATEWAY), "codex"], gateway, folder / "ours", {}, upstream)
 
         def ours_then_stop():
             seconds = ours()
@@ -99,15 +100,18 @@ def measure(folder, upstream, pairs):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pairs", type=int, default=11)
-    pairs = parser.parse_args().pairs
+    parser.add_argument("--installed", type=os.path.abspath, help="a `gateway` command to time, not this checkout")
+    parser.add_argument("--local", action="store_true", help="pose as vLLM, which is asked for its models each time")
+    options = parser.parse_args()
     describe_machine()
     # An installation has its bytecode, so a checkout gets it too.
     packages = [str(REPOSITORY / name) for name in ("server", "transport", "translate")]
     subprocess.run([sys.executable, "-m", "compileall", "-q", *packages], check=True)
     upstream = http.server.ThreadingHTTPServer(("127.0.0.1", 0), Upstream)
+    upstream.owner = "vllm" if options.local else "anyone"
     threading.Thread(target=upstream.serve_forever, daemon=True).start()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        measure(Path(folder), upstream, pairs)
+        measure(Path(folder), upstream, options.pairs, options.installed)
 
 
 if __name__ == "__main__":

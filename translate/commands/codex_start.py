@@ -61,21 +61,24 @@ def default_notes(saved: Saved, index: ModelIndex) -> Iterator[str]:
         return
     if default_wins(saved, index.config):
         yield f"Codex now starts with your defaultModel, {default.slug}, in place of {saved.model}."
-    elif saved.default_then is None:
-        yield f"Codex starts with {saved.model}, as saved by /model. Pick {default.slug} there for your defaultModel."
+    elif saved.default_then is None and index.find(saved.model):
+        yield f"Codex starts with {saved.model}, as saved by /model. For your defaultModel: {_make_default(default)}"
 
 
 def after_adding(before: Target | None, after: Target | None, added: Target) -> str:
     """Say what a new provider, whose best model is `added`, does to the model that Codex starts with."""
     if after is None or after.provider_id != added.provider_id:
         start = f"still starts with {after.slug}" if after else "does not start with it"
-        return f'`gateway codex` {start}. To change that, set at the top of gateway.toml: defaultModel = "{added.slug}"'
+        return f"`gateway codex` {start}. To change that: {_make_default(added)}"
     if before is None or before.slug == after.slug:
         return f"`gateway codex` starts with {after.slug}."
     return (
-        f"`gateway codex` now starts with {after.slug}, in place of {before.slug}. "
-        f'To go back, set at the top of gateway.toml: defaultModel = "{before.slug}"'
+        f"`gateway codex` now starts with {after.slug}, in place of {before.slug}. To go back: {_make_default(before)}"
     )
+
+
+def _make_default(target: Target) -> str:
+    return shlex.join(["gateway", "default", target.slug])
 
 
 def stand_ins(index: ModelIndex, lost: Target | None, stopped: Collection[str]) -> list[Target]:

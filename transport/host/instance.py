@@ -1,7 +1,6 @@
 """The running server, as the commands see it: asking it, starting it on demand, and stopping it."""
 
 import contextlib
-import http.client
 import os
 import signal
 import socket
@@ -9,6 +8,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
+from urllib.parse import urlencode
 
 import msgspec
 
@@ -16,7 +16,7 @@ from translate.core import jsontext
 from translate.core.config import Config, KeyedProvider
 from translate.core.failures import UserError
 from translate.records import network
-from translate.records.status import Status
+from translate.records.status import ProviderStatus, Status
 from translate.settings import presets
 from transport.host import files, presence
 from transport.host.home import Home
@@ -27,6 +27,7 @@ from transport.host.presence import Presence
 
 PATIENCE_SECONDS = 30
 POLL_SECONDS = 0.01
+DISCOVERY_SECONDS = 120  # The server gives up on a provider sooner, and says why.
 RECORD_SECONDS = 1  # How long a server that has just taken its port may need to write its record.
 
 
@@ -43,25 +44,28 @@ def environment_digest(config: Config) -> str:
     return jsontext.digest(({name: os.fsencode(value) for name, value in values.items()}, sorted(config.providers)))
 
 
-def fetch(home: Home, port: int, path: str) -> bytes | None:
-    """GET an endpoint of the running server, or return None if nothing listens.
+def fetch(home: Home, port: int, path: str, method: str = "GET", seconds: float = 10) -> bytes | None:
+    """Call an endpoint of the running server, or return None if nothing listens.
 
-    The token is sent only once the port is known to be held by a server of this home.
-    This uses `http.client`, which ignores proxies and is quick to import.
+    The token is sent only once the port is known to be held by a server of this home. Its replies come whole, so a
+    bare socket will do. `http.client` would add a tenth to the work of a launch, by importing `email` and `ssl`.
     """
     try:
-        with contextlib.closing(http.client.HTTPConnection("127.0.0.1", port, timeout=10)) as connection:
-            connection.connect()
+        with socket.create_connection(("127.0.0.1", port), timeout=seconds) as connection:
             _check_owner(home, port)
-            connection.request("GET", path, headers={"authorization": f"Bearer {home.token()}"})
-            response = connection.getresponse()
-            if response.status == 200:
-                return response.read()
-            if response.status == 401:
-                raise TokenRefusedError("The token has changed since the server started. Run `gateway restart`.")
+            headers = f"host: 127.0.0.1:{port}\r\nauthorization: Bearer {home.token()}\r\nconnection: close"
+            connection.sendall(f"{method} {path} HTTP/1.1\r\n{headers}\r\n\r\n".encode())
+            with connection.makefile("rb") as reply:
+                head, _, body = reply.read().partition(b"\r\n\r\n")
+        if not head:  # The server is ending.
+            return None
+        if head.startswith(b"HTTP/1.1 200 "):
+            return body
+        if head.startswith(b"HTTP/1.1 401 "):
+            raise TokenRefusedError("The token has changed since the server started. Run `gateway restart`.")
     except ConnectionError:
         return None
-    except (OSError, http.client.HTTPException):
+    except OSError:
         if presence.on_port(home, port) is None:
             raise _port_taken(port) from None
     raise UserError(f"The server on port {port} does not answer as it should. Run `gateway restart`.")
@@ -83,6 +87,19 @@ def server_status(home: Home, port: int) -> Status | None:
         return None if body is None else msgspec.json.decode(body, type=Status)
     except jsontext.UNREADABLE:
         raise _port_taken(port) from None
+
+
+def discover_by_server(home: Home, config: Config, provider_id: str) -> list[ProviderStatus] | None:
+    """Have the running server ask a provider for its models again, and return every provider's state.
+
+    Return None if there is no server that would ask just as this process would.
+    """
+    status = server_status(home, config.port)
+    if status is None or (status.code, status.environment) != (code_digest(), environment_digest(config)):
+        return None
+    path = f"/gateway/discover?{urlencode({'provider': provider_id})}"
+    body = fetch(home, config.port, path, "POST", DISCOVERY_SECONDS)
+    return None if body is None else msgspec.json.decode(body, type=list[ProviderStatus])
 
 
 def ensure_server(home: Home, config: Config, warn: Callable[[str], None] = lambda _: None) -> bool:

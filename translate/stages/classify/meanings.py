@@ -32,17 +32,17 @@ def plain(error: UpstreamError) -> str:
 
 
 class Meaning(Struct, frozen=True):
-    """A meaning, with the signs that rule it out."""
+    """A meaning, with the signs that rule it out. `re` compiles each at its first use, which spares every start."""
 
-    sign: re.Pattern[str]
-    unless: re.Pattern[str] | None
+    sign: str
+    unless: str | None
 
     def is_in(self, text: str) -> bool:
-        return bool(self.sign.search(text)) and not (self.unless and self.unless.search(text))
+        return bool(re.search(self.sign, text)) and not (self.unless and re.search(self.unless, text))
 
 
 def _meaning(*signs: str, unless: str | None = None) -> Meaning:
-    return Meaning(re.compile("|".join(signs)), re.compile(unless) if unless else None)
+    return Meaning("|".join(signs), unless)
 
 
 def _then(first: str, second: str, gap: int = 70) -> str:
@@ -100,7 +100,7 @@ SPENT_BALANCE = _meaning(
 ASKS_FOR_MONEY = _meaning(
     r"\btop up\b|recharge|充值",
     _then(r"\b(?:add|buy|purchase|deposit|refill)\b", rf"{_MONEY}|payment method", 15),
-    unless=rf"{THROTTLE.sign.pattern}|\blimits?\b|(?:higher|larger|more|increase your) quota"
+    unless=rf"{THROTTLE.sign}|\blimits?\b|(?:higher|larger|more|increase your) quota"
     r"|schema|\bfunction|\btools?\b",
 )
 SPENT_ALLOWANCE = _meaning(

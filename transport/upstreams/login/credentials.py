@@ -3,8 +3,6 @@
 import contextlib
 from collections.abc import AsyncIterator
 
-from filelock import AsyncFileLock
-
 from translate.upstreams.login.stored import StoredLogin, encode_login, parse_login
 from transport.host import files
 from transport.host.home import Home
@@ -35,6 +33,8 @@ class CredentialFile:
     @contextlib.asynccontextmanager
     async def locked(self) -> AsyncIterator[None]:
         """Lock the file against other processes, or raise OSError if that fails."""
+        from filelock import AsyncFileLock  # It is slow to import, and most servers never refresh a login.
+
         files.make_private_folder(self.path.parent)
         async with AsyncFileLock(self.path.with_suffix(".lock"), _LOCK_SECONDS, mode=0o600, run_in_executor=False):
             yield
