@@ -3,7 +3,7 @@
 import msgspec
 import pytest
 
-from tests.golden.cases import golden
+from tests.golden.cases import FIXTURES, Case, golden
 from translate.records.page import access
 from translate.records.page.glance import Present, glance
 from translate.records.page.history import History, details, periods
@@ -22,13 +22,17 @@ def test_today(case):
 
 @golden("records/page/history")
 def test_history(case):
-    report = NO_TROUBLE | case.json("report.json")
+    return {"history.html": history_of(case.json("report.json"))}
+
+
+def history_of(report):
+    report = NO_TROUBLE | report
     days, show = report.pop("days"), report.pop("show", "")
     report["total"] = NOTHING | report.get("total", {})
     rows = report.get("rows", {})
     report["rows"] = {by: rows.get(by, []) for by in ("day", "model", "chat")}
     history = msgspec.convert({"days": days, "last_day": "2026-03-04", "report": report}, History)
-    return {"history.html": str(details(history, periods(days), show, FIXES))}
+    return str(details(history, periods(days), show, FIXES))
 
 
 @pytest.mark.parametrize(
@@ -44,3 +48,15 @@ def test_history(case):
 )
 def test_only_the_page_itself_may_ask(headers, is_own):
     assert access.is_own_origin(headers) is is_own
+
+
+def test_a_long_table_says_that_it_is_cut():
+    report = Case(FIXTURES / "records/page/history/varied-use").json("report.json")
+    report["cache_misses"] *= 51
+    report["rows"]["chat"] *= 101
+
+    html = history_of(report)
+
+    assert "Table of 51 misses: the largest 50" in html
+    assert "Table of 101 chats: the first 100" in html
+    assert (html.count("Mar 02 09:30"), html.count('<th scope="row">&lt;shop&gt;')) == (50, 100)

@@ -1,29 +1,31 @@
 """What was wasted or went wrong, and what to do about it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from translate.records import amounts
 from translate.records.page.markup import Html, folded_table, panel, prose, tag
-from translate.records.usage import Failed, Report, Saving, Waste
+from translate.records.usage import Failed, Miss, Report, Saving, Waste
 
 MAX_MISSES = 50
+
+_MISS_COLUMNS: dict[str, Callable[[Miss], str]] = {
+    "When": lambda miss: f"{miss.time:%b %d %H:%M}",
+    "Price": lambda miss: amounts.priced(miss.amount, miss.price),
+    "Cause": lambda miss: miss.cause,
+    "Tokens": lambda miss: amounts.tokens(miss.tokens),
+    "Model": lambda miss: miss.model,
+    "Project": lambda miss: miss.project or "",
+}
 
 
 def misses(report: Report) -> Html:
     if not report.cache_misses:
         return panel("misses", "Cache misses", tag("p.note", "None was recorded in this period."))
-    dearest = [
-        (
-            f"{miss.time:%b %d %H:%M}",
-            amounts.priced(miss.amount, miss.price),
-            miss.cause,
-            miss.model,
-            miss.project or "",
-        )
-        for miss in report.cache_misses[:MAX_MISSES]
-    ]
-    label = f"Table of the {amounts.counted(len(dearest), 'costliest miss', 'costliest misses')}"
-    table = folded_table("misses-table", label, ("When", "Price", "Cause", "Model", "Project"), dearest)
+    largest = [[cell(miss) for cell in _MISS_COLUMNS.values()] for miss in report.cache_misses[:MAX_MISSES]]
+    label = f"Table of {amounts.counted(len(report.cache_misses), 'miss', 'misses')}"
+    if len(report.cache_misses) > MAX_MISSES:
+        label += f": the largest {MAX_MISSES}"
+    table = folded_table("misses-table", label, list(_MISS_COLUMNS), largest)
     causes = tag("ul.rows.ruled", *map(_cause, report.miss_causes))
     return panel(
         "misses",
