@@ -14,6 +14,7 @@ MADE_UP = -1
 
 Role = Literal["system", "developer", "user", "assistant"]
 SYSTEM_ROLES = ("system", "developer")
+PDF = "application/pdf"
 
 
 @final
@@ -29,12 +30,24 @@ class Image(Struct, frozen=True, gc=False):
         return f"data:{self.media_type};base64,{self.base64}"
 
 
-Part = str | Image
+@final
+class Document(Struct, frozen=True, gc=False):
+    """An inline PDF. Only a model that takes one is given it; see `translate.stages.validate.documents`."""
+
+    base64: str
+    name: str = "document.pdf"
+
+    @property
+    def url(self) -> str:
+        return f"data:{PDF};base64,{self.base64}"
+
+
+Part = str | Image | Document
 
 
 @final
 class Message(Struct, frozen=True, gc=False):
-    """Text and images from one party."""
+    """Text, images and documents from one party."""
 
     role: Role
     parts: tuple[Part, ...]
@@ -70,6 +83,12 @@ class Result(Struct, frozen=True, gc=False):
     call_id: str
     parts: tuple[Part, ...]
     source: int = MADE_UP
+    is_error: bool = False  # The tool failed, or the user refused the call.
+
+    @property
+    def marked_parts(self) -> tuple[Part, ...]:
+        """The parts, for an upstream that has no flag for a failed call."""
+        return ("[The tool call failed.]", *self.parts) if self.is_error else self.parts
 
 
 @final
@@ -148,6 +167,7 @@ class Options(Struct, frozen=True):
     max_output_tokens: int | None = None
     temperature: float | None = None
     top_p: float | None = None
+    stop_sequences: tuple[str, ...] = ()
     cache_key: str | None = None  # Requests that share it share a prefix, so a provider sends them to one cache.
 
 
@@ -173,6 +193,10 @@ def text_of(parts: tuple[Part, ...]) -> str:
 
 def images_of(parts: tuple[Part, ...]) -> list[Image]:
     return [part for part in parts if type(part) is Image]
+
+
+def attachments_of(parts: tuple[Part, ...]) -> list[Image | Document]:
+    return [part for part in parts if not isinstance(part, str)]
 
 
 def is_blank(text: str) -> bool:

@@ -34,6 +34,7 @@ class Dialect(Struct, frozen=True):
     takes_stream_options: bool = True
     takes_empty_content: bool = True  # An assistant message may have "" beside its calls.
     takes_cache_key: bool = False
+    takes_files: bool = False  # A user message may have a PDF as a `file` part.
     needs_reasoning_field: bool = False  # Every assistant message must have `reasoning_content`.
     needs_call_signature: bool = False
     needs_short_ids: bool = False  # A call id must be nine letters or digits, whatever the model's name.
@@ -70,9 +71,9 @@ _DIALECTS: dict[DialectName, Dialect] = {
     "lmstudio": Dialect(),
     "sglang": Dialect(names_choice=True),
     "deepseek": Dialect(Thinking(off=_DISABLED), forces_calls=False, takes_schema=False, needs_reasoning_field=True),
-    "openrouter": Dialect(_NESTED_EFFORT, names_choice=True, session_header="x-session-id"),
+    "openrouter": Dialect(_NESTED_EFFORT, names_choice=True, takes_files=True, session_header="x-session-id"),
     "gemini": Dialect(_GEMINI_LEVELS, names_choice=True, needs_call_signature=True),
-    "vercel": Dialect(_NESTED_EFFORT, names_choice=True),
+    "vercel": Dialect(_NESTED_EFFORT, names_choice=True, takes_files=True),
     "moonshot": Dialect(
         Thinking(off=_DISABLED),
         forces_calls=False,
@@ -122,6 +123,9 @@ _MODEL_EXCEPTIONS: dict[DialectName, dict[str, Json]] = {
     "fireworks": {r".*(glm|kimi)": {"thinking": Thinking(unless_off={"reasoning_history": "preserved"})}},
 }
 
+# Services that no setting can name, as they differ from the default only in what they take besides.
+_OTHER_SERVICES: dict[str | None, Dialect] = {"openai": Dialect(takes_files=True)}
+
 _DIALECT_OF_SERVICE: dict[str | None, DialectName] = {name: name for name in _DIALECTS}
 _DIALECT_OF_SERVICE |= {"kimi-code": "moonshot", "ollama-cloud": "ollama"}
 
@@ -134,7 +138,7 @@ def dialect_name(provider: ChatCompletions) -> DialectName | None:
 def dialect_of(provider: ChatCompletions, target: Target) -> Dialect:
     """Return what a server accepts for one model."""
     name = dialect_name(provider) or target.info.dialect
-    return _for_model(name, target.model) if name else Dialect()
+    return _for_model(name, target.model) if name else _OTHER_SERVICES.get(service_at(provider.base_url), Dialect())
 
 
 @lru_cache

@@ -7,7 +7,7 @@ from msgspec import Struct, field
 from msgspec.structs import asdict, astuple, replace
 
 from translate.core import jsontext
-from translate.core.conversation import split_system_prompt
+from translate.core.conversation import Call, Item, Result, split_system_prompt
 from translate.core.events import Usage
 from translate.core.turn import Target, Turn, header_safe
 from translate.profiles.local_servers import local_server_of
@@ -110,7 +110,7 @@ def shape_of(turn: Turn) -> Shape | None:
         effort=conversation.options.effort,
         tools=_checksum([(tool.namespace, tool.declaration) for tool in conversation.tools.values()]),
         system=_checksum(system),
-        items=[_checksum(astuple(item)[:-1]) for item in items],  # The last field is the position.
+        items=[_checksum(_content_of(item)) for item in items],
         is_title=turn.thread.source == "thread_title",
     )
 
@@ -170,6 +170,15 @@ def _should_have_hit(previous: Previous, record: Record) -> bool:
 
 def _uses_cache(record: Record) -> bool:
     return bool(record.cached_tokens or record.cache_write_tokens)
+
+
+def _content_of(item: Item) -> tuple[object, ...]:
+    """Return what is hashed of an item. Ledgers store these hashes, so a new field counts only where it is set."""
+    if type(item) is Result:
+        return (item.call_id, item.parts, "error") if item.is_error else (item.call_id, item.parts)
+    if type(item) is Call:
+        return item.call_id, item.name, item.input, item.namespace, item.custom
+    return astuple(item)[:-1]  # The last field is the position.
 
 
 def _checksum(value: object) -> int:

@@ -78,7 +78,7 @@ def _header_and_parts(item: Shown, toolbox: Toolbox) -> tuple[dict[str, str], tu
         name = toolbox.name_of((item.namespace, item.name))
         return {"kind": "tool_call", "name": name, "id": item.call_id}, (item.input,)
     if isinstance(item, Result):
-        return {"kind": "tool_result", "id": item.call_id}, item.parts
+        return {"kind": "tool_result", "id": item.call_id}, item.marked_parts
     return {"kind": "reasoning_summary"}, (item.summary,)
 
 

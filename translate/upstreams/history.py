@@ -18,6 +18,7 @@ MISSING_RESULT = "[No result was recorded for this call.]"
 EMPTY_RESULT = "(no output)"
 OPENING = "[The conversation begins.]"
 GO_ON = "Continue."
+_STRAY_RESULT = "[The result of a tool call that is no longer shown:]"
 
 AFTER_RESULTS = "[Tool results received.]"
 """What the assistant says between a tool result and a user message.
@@ -94,7 +95,7 @@ def repair(items: list[Item], is_legal_id: IdRule) -> list[Item]:
             place = places.pop(0)
             repaired[place] = _in_place_of(repaired[place], item)
         else:
-            repaired.append(Message("user", ("[The result of a tool call that is no longer shown:]", *item.parts)))
+            repaired.append(Message("user", (_STRAY_RESULT, *item.marked_parts)))
     end_run()
     return repaired
 

@@ -22,7 +22,7 @@ class Text(Markable, frozen=True, tag="text"):
 
 
 class ImageSource(Struct, frozen=True, tag="base64", gc=False):
-    """An image's data, in base64."""
+    """An image's or a document's data, in base64."""
 
     media_type: str
     data: str
@@ -32,6 +32,15 @@ class Image(Markable, frozen=True, tag="image"):
     """A block that shows an image."""
 
     source: ImageSource
+
+
+class Document(Markable, frozen=True, tag="document"):
+    """A block that holds a PDF."""
+
+    source: ImageSource
+
+
+Content = Text | Image | Document
 
 
 class ToolUse(Markable, frozen=True, tag="tool_use"):
@@ -46,7 +55,8 @@ class ToolResult(Markable, frozen=True, tag="tool_result"):
     """The result of a tool call."""
 
     tool_use_id: str
-    content: list[Text | Image] = []
+    content: list[Content] = []
+    is_error: bool = False
 
 
 class Thinking(Struct, frozen=True, tag="thinking", gc=False):
@@ -70,7 +80,7 @@ class Tool(Markable, frozen=True):
     description: str = ""
 
 
-Block = Text | Image | ToolUse | ToolResult | Thinking | RedactedThinking
+Block = Content | ToolUse | ToolResult | Thinking | RedactedThinking
 
 
 class Message(Struct, frozen=True, gc=False):
@@ -88,15 +98,21 @@ class Prompt(Struct, frozen=True):
     messages: list[Message]
 
 
-def content_blocks(parts: tuple[Part, ...]) -> list[Text | Image]:
+def content_blocks(parts: tuple[Part, ...]) -> list[Content]:
     """Return the parts as blocks. Text that is only white space is left out, because the API refuses it."""
-    blocks: list[Text | Image] = []
+    blocks: list[Content] = []
     for part in parts:
         if not isinstance(part, str):
-            blocks.append(image_block(part))
+            blocks.append(_attachment_block(part))
         elif part and not part.isspace():
             blocks.append(Text(part))
     return blocks
+
+
+def _attachment_block(part: conversation.Image | conversation.Document) -> Image | Document:
+    if isinstance(part, conversation.Image):
+        return image_block(part)
+    return Document(ImageSource(conversation.PDF, part.base64))
 
 
 def image_block(image: conversation.Image) -> Image:

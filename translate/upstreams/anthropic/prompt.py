@@ -62,7 +62,8 @@ class _Builder:
             if self._answer:
                 self.end_model_turn()
                 self._messages.append(wire.Message("user", []))
-            self._messages[-1].content.append(wire.ToolResult(item.call_id, wire.content_blocks(item.parts)))
+            result = wire.ToolResult(item.call_id, wire.content_blocks(item.parts), item.is_error)
+            self._messages[-1].content.append(result)
         elif type(item) is Message:
             self._add_message(item)
         elif type(item) is Reasoning:

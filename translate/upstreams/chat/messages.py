@@ -9,13 +9,13 @@ import re
 from translate.core.conversation import (
     Call,
     Conversation,
-    Image,
+    Document,
     Item,
     Message,
     Part,
     Reasoning,
     Result,
-    images_of,
+    attachments_of,
     is_blank,
     split_system_prompt,
     text_of,
@@ -81,20 +81,22 @@ class MessageRenderer:
             self._texts.append(text)
 
     def _add_result(self, result: Result) -> None:
-        """Add a tool message. It can contain only text, so its images wait for the next user message."""
-        text = text_of(result.parts)
-        if result.parts != (text,) and (images := images_of(result.parts)):
-            self._user_parts += [f"[Images from tool call {result.call_id}:]", *images]
-            text = prompted.joined(text, "[The images of this result follow in the next user message.]")
+        """Add a tool message. It can contain only text, so the rest waits for the next user message."""
+        parts = result.marked_parts
+        text = text_of(parts)
+        if parts != (text,) and (attachments := attachments_of(parts)):
+            noun = "files" if Document in map(type, attachments) else "images"
+            self._user_parts += [f"[{noun.title()} from tool call {result.call_id}:]", *attachments]
+            text = prompted.joined(text, f"[The {noun} of this result follow in the next user message.]")
         self._messages.append(wire.Message("tool", text or history.EMPTY_RESULT, result.call_id))
 
     def _end_user_turn(self) -> None:
         """Add the user's side as one message.
 
-        Content is a plain string unless it has an image, because Ollama splits a list into messages.
+        Content is a plain string unless it has an attachment, because Ollama splits a list into messages.
         """
         if parts := tuple(self._user_parts):
-            content = [_content_part(part) for part in parts if part] if images_of(parts) else text_of(parts)
+            content = [_content_part(part) for part in parts if part] if attachments_of(parts) else text_of(parts)
             _start_user_turn(self._messages, content, self._dialect)
             self._user_parts = []
 
@@ -134,4 +136,8 @@ def _start_user_turn(messages: list[wire.Message], content: str | list[Json], di
 
 
 def _content_part(part: Part) -> Json:
-    return {"type": "image_url", "image_url": {"url": part.url}} if isinstance(part, Image) else wire.text_part(part)
+    if isinstance(part, str):
+        return wire.text_part(part)
+    if isinstance(part, Document):
+        return {"type": "file", "file": {"filename": part.name, "file_data": part.url}}
+    return {"type": "image_url", "image_url": {"url": part.url}}

@@ -76,7 +76,7 @@ def _answer(request_id: str, number: object, result: Json) -> bytes:
 
 
 def _outcome(result: Result) -> Json:
-    parts = [part for part in result.parts if isinstance(part, Image) or not is_blank(part)]
+    parts = [part for part in result.marked_parts if not (isinstance(part, str) and is_blank(part))]
     return {"content": list(map(_content, parts or [EMPTY_RESULT]))}
 
 

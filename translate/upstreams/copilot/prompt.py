@@ -123,7 +123,7 @@ def _tool_result(result: Result) -> Json:
     text = text_of(with_image_labels(result.parts, "this result"))
     return {
         "textResultForLlm": "(no output)" if is_blank(text) else text,
-        "resultType": "success",
+        "resultType": "failure" if result.is_error else "success",
         **({"binaryResultsForLlm": images} if images else {}),
     }
 

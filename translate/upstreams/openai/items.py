@@ -11,6 +11,7 @@ from translate.core.conversation import (
     MADE_UP,
     Call,
     Declaration,
+    Document,
     Image,
     Item,
     Message,
@@ -19,7 +20,7 @@ from translate.core.conversation import (
     Result,
     Role,
     WebSearch,
-    images_of,
+    attachments_of,
     is_from_model,
     text_of,
 )
@@ -126,7 +127,8 @@ class InputRenderer:
                 found = {"execution": "client", "status": "completed", "tools": self._tools_in(item, deferred=True)}
                 return {"type": "tool_search_output", "call_id": item.call_id, **found}
             case Result():
-                output = _input_parts(item.parts) if images_of(item.parts) else text_of(item.parts)
+                parts = item.marked_parts
+                output = _input_parts(parts) if attachments_of(parts) else text_of(parts)
                 return {"type": f"{self._call_types[item.call_id]}_output", "call_id": item.call_id, "output": output}
             case WebSearch():
                 return {"type": "web_search_call", "status": "completed"}
@@ -159,8 +161,10 @@ def user_message(text: str) -> Json:
 
 
 def _input_parts(parts: tuple[Part, ...]) -> list[Json]:
-    return [_image(part) if isinstance(part, Image) else {"type": "input_text", "text": part} for part in parts]
+    return [{"type": "input_text", "text": part} if isinstance(part, str) else _attachment(part) for part in parts]
 
 
-def _image(image: Image) -> Json:
-    return {"type": "input_image", "image_url": image.url} | ({"detail": image.detail} if image.detail else {})
+def _attachment(part: Image | Document) -> Json:
+    if isinstance(part, Document):
+        return {"type": "input_file", "filename": part.name, "file_data": part.url}
+    return {"type": "input_image", "image_url": part.url} | ({"detail": part.detail} if part.detail else {})
