@@ -272,20 +272,22 @@ class Translation:
         return Output(data, ended, head)
 
     def ledger_row(self) -> tuple[Record, Shape | None]:
-        """Return the request's record, and the hashes by which its thread's next request explains a cache miss.
+        """Return the request's record, and the hashes by which its thread's next request explains a cache miss."""
+        record = self.record()
+        return record, shape_of(self.turn) if record.outcome == "completed" else None
 
-        What the upstream has reported as spent counts also when the request failed or was cancelled.
-        """
+    def record(self) -> Record:
+        """Return the record so far. What the upstream has reported as spent counts however the request ends."""
         duration_ms = round((self._clock() - self._record.started_at) * 1000)
         record = replace(self._record, duration_ms=duration_ms, session=self.session_reason)
         if self._reader:
             record = with_usage(record, self._reader.usage, self.turn.target)
         if failure := self.failure:
             codes = {"error_code": failure.code.value, "upstream_code": failure.upstream_code}
-            return replace(record, outcome="failed", **codes), None
+            return replace(record, outcome="failed", **codes)
         if self._reply and (finished := self._reply.finished):
-            return replace(record, outcome="completed", tier=finished.tier), shape_of(self.turn)
-        return record, None
+            return replace(record, outcome="completed", tier=finished.tier)
+        return record
 
     def failed_request(self) -> FailedRequest | None:
         """Return the failure with what was sent upstream, or None if the request has not failed."""

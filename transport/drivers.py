@@ -6,6 +6,7 @@ from translate.core.config import ClaudeSubscription, CopilotSubscription, HttpP
 from transport.host.codex import InstalledCodex
 from transport.host.home import Home
 from transport.host.http import Clients
+from transport.storage.caps import Caps
 from transport.storage.plan_limits import PlanLimits
 from transport.storage.recorder import Recorder
 from transport.upstreams.claude.driver import ClaudeDriver
@@ -24,6 +25,7 @@ class Upstreams:
         self.home = home
         self.recorder = Recorder(home)
         self.limits = PlanLimits(home, self.recorder)
+        self.caps = Caps(home, self.recorder, self.limits)
         self.codex = InstalledCodex()
         self.clients = Clients()
         self.sessions = Pool(self.recorder)
@@ -52,4 +54,5 @@ class Upstreams:
         await self._http.close()
         await finish_refreshes()
         await self.clients.close()
+        await self.caps.close()
         self.recorder.close()

@@ -1,5 +1,6 @@
 """`gateway status`, which shows what runs now and how much of each plan is left."""
 
+import sys
 import time
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -9,11 +10,15 @@ import msgspec
 from server.commands import terminal
 from server.commands.advice import NOTHING_FOUND
 from translate.core import jsontext
+from translate.core.config import Config
+from translate.core.failures import UserError
 from translate.core.limits import Limit
 from translate.records import amounts
+from translate.records.daily_cap import PRICE_ADVICE, CapStatus, unpriced_warning
 from translate.records.status import ProviderStatus, SessionStatus, Status, provider_statuses
 from translate.stages.route.index import ModelIndex
 from transport.commands import service
+from transport.commands.cap_status import cap_status
 from transport.host import instance
 from transport.host.home import Home
 from transport.storage.listings import load_listings
@@ -41,16 +46,26 @@ def status(*, json: bool = False) -> None:
     providers = [provider for provider in providers if provider.models or not provider.guessed]
     limits = {name: limits for name, limits in load_limits(home).items() if name in settings.config.providers}
     sessions = server.sessions if server else []
+    cap = _cap(home, settings.config)
     if json:
         facts = server and {name: getattr(server, name) for name in _SERVER_FACTS}
         report = {"version": 1, "running": server is not None, "url": _url(settings.config.port), "server": facts}
-        report |= {"providers": providers, "limits": limits, "sessions": sessions}
+        report |= {"providers": providers, "limits": limits, "sessions": sessions, "daily_cap": cap}
         print(msgspec.json.format(jsontext.dumps(report), indent=2))
         return
     _show_server(server, settings.config.port)
     _show_providers(providers, server)
+    _show_cap(cap)
     _show_limits(limits)
     _show_sessions(sessions)
+
+
+def _cap(home: Home, config: Config) -> CapStatus | None:
+    try:
+        return cap_status(home, config)
+    except UserError as error:
+        print(f"gateway: The day's spend is unknown. {error}", file=sys.stderr)
+        return None
 
 
 def _url(port: int) -> str:
@@ -87,6 +102,19 @@ def _state(provider: ProviderStatus, is_looking: bool) -> object:
     if provider.models:
         return terminal.styled("ready", "green")
     return terminal.styled("looking for models" if is_looking else "no models yet: gateway discover", "yellow")
+
+
+def _show_cap(cap: CapStatus | None) -> None:
+    if cap is None:
+        return
+    terminal.say()
+    if cap.is_reached:
+        advice = "Billed requests are refused until midnight, or until you raise dailyDollars under [limits]."
+        terminal.say(f"Daily cap reached: {cap.summary()}. {advice}", "red")
+    else:
+        terminal.say(f"Daily cap: {cap.summary()}")
+    for model in cap.unpriced_models:
+        terminal.say(f"{unpriced_warning(model)} {PRICE_ADVICE}", "yellow")
 
 
 def _show_limits(by_provider: Mapping[str, Sequence[Limit]]) -> None:

@@ -56,6 +56,7 @@ async def make_app(gateway: Gateway) -> Callable[[Message, Receive, Send], Await
     app = Application(router=router, show_error_details=False)
     app.middlewares.append(check_caller)
     await app.start()  # type: ignore[no-untyped-call]
+    gateway.upstreams.caps.follow(gateway.registry.index)
 
     async def wrapper(scope: Message, receive: Receive, send: Send) -> None:
         connection = Connection(scope, receive, send)

@@ -25,6 +25,7 @@ async def serve(caller: Caller, connection: Connection, registry: Registry, upst
             translation.receive_request(admission.take_body())
             index = await registry.index_for(translation.envelope.model)
             translation.prepare(index, upstreams.limits.by_provider, registry.threads)
+            await upstreams.caps.admit(translation, index)
             provider = translation.turn.target.provider
             driver = upstreams.driver(provider)
             if translation.fit:
@@ -44,4 +45,5 @@ async def serve(caller: Caller, connection: Connection, registry: Registry, upst
         if translation.ended:
             await channel.send()
     finally:
+        upstreams.caps.release(translation)
         upstreams.recorder.request(*translation.ledger_row())

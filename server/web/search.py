@@ -34,6 +34,7 @@ async def _answer(call: WebRun, registry: Registry, upstreams: Upstreams) -> byt
     try:
         queries = call.queries()
         searcher = route_search(call.model, call.thread, await registry.index_for(call.model), registry.threads)
+        await upstreams.caps.admit_search(searcher, registry.index)
     except Failure as failure:
         return call.refusal(failure)
     async with asyncio.TaskGroup() as group:

@@ -12,6 +12,7 @@ from translate.core.jsontext import Json
 from translate.profiles.local_servers import SMALL_WINDOW, local_server_of
 from translate.records import amounts, network
 from translate.records.accounting import Record
+from translate.records.daily_cap import PRICE_ADVICE, CapStatus, unpriced_warning
 from translate.records.status import ProviderStatus, Status
 from translate.records.usage import failure_counts
 from translate.stages.route.consent import alias_line, find_without_chat
@@ -30,6 +31,8 @@ _FAILURE_FIXES: dict[str, str] = {
     Code.CLI_UNAVAILABLE: "Install the provider's CLI, or set its `command` in gateway.toml.",
     Code.INSUFFICIENT_QUOTA: "Check the provider's billing settings.",
     Code.USAGE_LIMIT_REACHED: "Use another model until the limit resets. `gateway status` says when.",
+    Code.DAILY_CAP_REACHED: "Raise dailyDollars under [limits], or use a model that is not billed until midnight.",
+    Code.CACHE_MISS_STOP: "Compact the chat or start a new one. `gateway usage` shows why the cache was missed.",
     Code.RATE_LIMIT_EXCEEDED: "Codex waits and retries. If it keeps happening, run fewer chats at once.",
     Code.CONTEXT_LENGTH_EXCEEDED: "Set the model's true contextWindow under modelMetadata, so Codex compacts in time.",
     Code.REQUEST_TOO_LARGE: "Give a local model a larger context window. Otherwise compact the chat or drop images.",
@@ -195,6 +198,18 @@ def windows(index: ModelIndex) -> Iterator[Finding]:
             text = f"{target.slug} has {size}. Codex needs {SMALL_WINDOW:,} or more."
             worst.setdefault(target.provider_id, Finding("warning", target.provider_id, text, local.fix()))
     yield from worst.values()
+
+
+def daily_cap(cap: CapStatus | None) -> Iterator[Finding]:
+    if cap is None:
+        return
+    if cap.is_reached:
+        text = f"{cap.summary()}, so billed requests are refused."
+        yield Finding("warning", "daily cap", text, _FAILURE_FIXES[Code.DAILY_CAP_REACHED])
+    else:
+        yield Finding("ok", "daily cap", cap.summary())
+    for model in cap.unpriced_models:
+        yield Finding("warning", "daily cap", unpriced_warning(model), PRICE_ADVICE)
 
 
 def recent_failures(records: Sequence[Record]) -> Iterator[Finding]:

@@ -38,6 +38,9 @@ class Code(enum.StrEnum):
     INSUFFICIENT_QUOTA = "insufficient_quota", 402, True
     USAGE_LIMIT_REACHED = "usage_limit_reached", 429, True
     SESSION_REFUSED = "session_refused", 409, True
+    # The user's own limits
+    DAILY_CAP_REACHED = "daily_cap_reached", 402, True
+    CACHE_MISS_STOP = "cache_miss_stop", 402, True
     # The way to the upstream: a proxy, a captive portal, a certificate or an address
     NETWORK_BLOCKED = "network_blocked", 424, True
     # What the upstream or its model answered
@@ -137,6 +140,25 @@ def out_of_credit() -> Failure:
 def allowance_spent() -> Failure:
     message = "The account has reached a usage limit of its plan. Wait for the reset, or pick another model."
     return Failure(Code.USAGE_LIMIT_REACHED, message)
+
+
+def daily_cap_reached(spent: str, cap: str, *, is_extra_usage: bool) -> Failure:
+    plan = " This plan is on paid extra usage, which counts until its limit resets." if is_extra_usage else ""
+    return Failure(
+        Code.DAILY_CAP_REACHED,
+        f"Today's billed requests come to {spent}, which reaches your daily cap of {cap}, so this one was not sent."
+        f"{plan} To go on, raise dailyDollars under [limits] in gateway.toml (no restart is needed), pick a model "
+        "that is not billed, or wait until midnight.",
+    )
+
+
+def keeps_missing_cache(misses: int, tokens: int) -> Failure:
+    return Failure(
+        Code.CACHE_MISS_STOP,
+        f"This chat missed the prompt cache {misses} times in a row, the last time on {tokens:,} tokens, so this "
+        "request was not sent. `gateway usage` shows the causes. To go on, run /compact, pick another model, start a "
+        "new chat, or remove stopOnCacheMisses under [limits] in gateway.toml (no restart is needed).",
+    )
 
 
 def over_token_rate() -> Failure:

@@ -22,6 +22,7 @@ from translate.stages.route.index import ModelIndex
 from translate.upstreams.sessions.environment import configured
 from transport.commands import codex_files, service
 from transport.commands.adding import discover_quietly
+from transport.commands.cap_status import cap_status
 from transport.drivers import Upstreams
 from transport.host import instance
 from transport.host.codex import CodexFacts, ask_codex
@@ -73,7 +74,7 @@ async def examine(home: Home) -> list[Finding]:
         *await _catalog(index, codex, load_habits(home)),
         *unreadable,
         *doctor.codex_config(settings, codex_files.provider_table(home, config.port), index, os.environ),
-        *_recent_failures(home),
+        *_from_ledger(home, config),
     ]
 
 
@@ -117,8 +118,9 @@ async def _catalog(index: ModelIndex, codex: CodexFacts, habits: Habits) -> list
     return [doctor.catalog(offered, [row.get("slug") for row in rows])]
 
 
-def _recent_failures(home: Home) -> list[Finding]:
+def _from_ledger(home: Home, config: Config) -> list[Finding]:
     try:
-        return list(doctor.recent_failures(read_records(home.ledger_file, time.time() - DAY_SECONDS)))
+        records = read_records(home.ledger_file, time.time() - DAY_SECONDS)
+        return [*doctor.daily_cap(cap_status(home, config)), *doctor.recent_failures(records)]
     except UserError as error:
         return [Finding("warning", "usage", "Requests are not being recorded.", str(error))]

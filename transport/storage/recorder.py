@@ -24,6 +24,7 @@ class Recorder:
 
     def __init__(self, home: Home) -> None:
         self.last_failure: FailedRequest | None = None  # In memory only, because it contains a prompt.
+        self.on_request: Callable[[Record], None] | None = None  # It is given each row at once, unlike the ledger.
         self._ledger = Ledger(home.ledger_file)
         self._telemetry = Telemetry(home.telemetry_file)
         self._jobs: queue.Queue[Callable[[], None] | None] = queue.Queue(MAX_WAITING)
@@ -35,6 +36,8 @@ class Recorder:
         fields["code"] = fields.pop("error_code")
         self.event(f"request_{fields.pop('outcome')}", **fields)
         self.later(lambda: self._ledger.add(record, shape))
+        if self.on_request:
+            self.on_request(record)
 
     def failure(self, failed: FailedRequest) -> None:
         self.last_failure, line = failed, failed.log_line()

@@ -10,6 +10,7 @@ from translate.core.turn import Thread
 _OUT_OF_REACH = {
     Code.USAGE_LIMIT_REACHED,
     Code.INSUFFICIENT_QUOTA,
+    Code.DAILY_CAP_REACHED,
     Code.LOGIN_REQUIRED,
     Code.CLI_UNAVAILABLE,
     Code.MODEL_NOT_FOUND,
