@@ -36,7 +36,7 @@ _COLUMNS: dict[str, Callable[[Total], str]] = {
     "Unpriced": lambda row: f"{row.unpriced_requests:,}" if row.unpriced_requests else "-",
 }
 _SHOWN_ONLY_IF_USED = ("Billed", "Plan use", "Credits", "Unpriced")
-_DROPPED_IF_NARROW = ("Tokens", "Failed", "Output", "Input")
+_DROPPED_IF_NARROW = ("Tokens", "Failed", "Output", "Input", "Cached", "Requests")
 
 
 def usage(*, by: Grouping = "day", days: int = 7, json: bool = False) -> None:
@@ -136,7 +136,8 @@ def _show_amounts(spent: Report) -> None:
         _paragraph(
             f"Unpriced, and in no amount: {amounts.counted(total.unpriced_requests, 'request')} to {names}{more}"
         )
-        _paragraph("To price a model: modelMetadata.MODEL.price = { input = 3, output = 15 }", "dim")
+        _paragraph("Their usage never came, or their model has no price. To set one in gateway.toml:", "dim")
+        _paragraph("modelMetadata.MODEL.price = { input = 3, output = 15 }", "dim")
     if spent.failures:
         counts = ", ".join(f"{count:,} {code}" for code, count in spent.failures.items())
         _paragraph(f"Failed: {counts}. For fixes: gateway doctor")

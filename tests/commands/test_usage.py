@@ -132,3 +132,26 @@ def test_a_real_miss_reaches_the_report(shell, gateway, client, anthropic):
 def test_amounts_round_into_the_next_unit():
     assert [amounts.tokens(count) for count in (999, 1000, 999_949, 999_951)] == ["999", "1.0k", "999.9k", "1.0M"]
     assert [amounts.duration(seconds) for seconds in (-1, 61, 3700, 90_000)] == ["0s", "1m", "1h 1m", "1d 1h"]
+
+
+def test_a_narrow_terminal_loses_token_columns_before_money(shell, spent, monkeypatch):
+    monkeypatch.setattr("server.commands.terminal._PIPE_WIDTH", 50)
+    ended = shell("usage", "--by", "model").succeeded()
+
+    assert ended.lines[0] == "Model Requests Cached Credits Unpriced"
+    assert max(map(len, ended.stdout.splitlines())) <= 50
+
+
+@pytest.mark.parametrize(
+    ("settings", "complaint"),
+    [
+        ("[limits]\ndailyDolars = 5", "Did you mean dailyDollars?"),
+        ("[limits]\ndailyDollars = nan", "limits.dailyDollars: expected a number"),
+        ('[providers.a]\ntype = "anthropic-api"\nmodelMetadata.b.price = { input = 1 }', "price: output is missing"),
+    ],
+)
+def test_a_wrong_price_or_limit_is_named(shell, settings, complaint):
+    shell.configure()
+    shell.home.config_file.write_text(settings)
+
+    assert complaint in shell("usage").complaint
