@@ -39,7 +39,7 @@ _SHOWN_ONLY_IF_USED = ("Billed", "Plan use", "Credits", "Unpriced")
 _DROPPED_IF_NARROW = ("Tokens", "Failed", "Output", "Input", "Cached", "Requests")
 
 
-def usage(*, by: Grouping = "day", days: int = 7, json: bool = False) -> None:
+def usage(*, by: Grouping = "day", days: int = 7, json: bool = False, web: bool = False) -> None:
     """Show what was billed, the use of plans, tokens and failures, and what cache misses cost.
 
     Parameters
@@ -50,9 +50,18 @@ def usage(*, by: Grouping = "day", days: int = 7, json: bool = False) -> None:
         How many days to cover, today included. The default is 7.
     json
         Print every row and every cache miss as JSON, with exact numbers.
+    web
+        Show it all on a page in the browser, which stays current until Ctrl-C.
     """
     if not 1 <= days <= MAX_DAYS:
         raise UserError(f"--days must be from 1 to {MAX_DAYS}.")
+    if web and json:
+        raise UserError("Give either --web or --json.")
+    if web:
+        from server.commands.usage_page import open_page  # The terminal's report starts sooner without it.
+
+        open_page(days)
+        return
     spent = load_report(Home.locate(), days, [by])
     if json:
         _print_json(printed_form(spent, by))

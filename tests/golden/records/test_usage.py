@@ -6,7 +6,7 @@ import msgspec
 
 from tests.golden.cases import golden
 from tests.golden.inputs import records_of
-from translate.profiles.prices import Rates
+from translate.profiles.prices import Rates, table_name
 from translate.records import amounts, tally, usage
 from translate.records.batches import Batch, bounds_of
 from translate.records.spend import PriceList
@@ -19,7 +19,7 @@ ZONE = timezone(timedelta(hours=-8))
 def test_usage(case):
     rates = msgspec.convert(case.json("rates.json"), dict[str, Rates])
     config = parse_config(case.text("gateway.toml") if case.owns("gateway.toml") else "")
-    prices = PriceList(config.providers, lambda vendor, model: rates.get(f"{vendor}/{model}"))
+    prices = PriceList(config.providers, lambda vendor, model: rates.get(f"{vendor}/{table_name(model)}"))
     records = records_of(case)
     batches = [Batch(record, 1, record.input_tokens, record.started_at) for record in records]
     misses = [record for record in records if record.cache_miss]
