@@ -10,7 +10,6 @@ import msgspec
 from server.commands import terminal
 from server.commands.advice import NOTHING_FOUND
 from translate.core import jsontext
-from translate.core.config import Config
 from translate.core.failures import UserError
 from translate.core.limits import Limit
 from translate.records import amounts
@@ -19,7 +18,7 @@ from translate.records.status import ProviderStatus, SessionStatus, Status, prov
 from translate.stages.route.index import ModelIndex
 from transport.commands import service
 from transport.commands.cap_status import cap_status
-from transport.host import instance
+from transport.host import instance, presence
 from transport.host.home import Home
 from transport.storage.listings import load_listings
 from transport.storage.plan_limits import load_limits
@@ -39,33 +38,48 @@ def status(*, json: bool = False) -> None:
         Print all of it as JSON.
     """
     home = Home.locate()
-    settings = load_settings(home)
-    server = instance.server_status(home, settings.config.port)
-    index = ModelIndex(settings.config, load_listings(home))
-    providers = server.providers if server else provider_statuses(index, {}, settings.guessed)
+    server, port = _running_server(home)
+    providers = server.providers if server else []
+    if server is None:
+        settings = load_settings(home)
+        providers = provider_statuses(ModelIndex(settings.config, load_listings(home)), {}, settings.guessed)
+    known = {provider.id for provider in providers}
     providers = [provider for provider in providers if provider.models or not provider.guessed]
-    limits = {name: limits for name, limits in load_limits(home).items() if name in settings.config.providers}
+    limits = {name: limits for name, limits in load_limits(home).items() if name in known}
     sessions = server.sessions if server else []
-    cap = _cap(home, settings.config)
+    cap = _cap(home)
     if json:
         facts = server and {name: getattr(server, name) for name in _SERVER_FACTS}
-        report = {"version": 1, "running": server is not None, "url": _url(settings.config.port), "server": facts}
+        report = {"version": 1, "running": server is not None, "url": _url(port), "server": facts}
         report |= {"providers": providers, "limits": limits, "sessions": sessions, "daily_cap": cap}
         print(msgspec.json.format(jsontext.dumps(report), indent=2))
         return
-    _show_server(server, settings.config.port)
+    _show_server(server, port)
     _show_providers(providers, server)
     _show_cap(cap)
     _show_limits(limits)
     _show_sessions(sessions)
 
 
-def _cap(home: Home, config: Config) -> CapStatus | None:
+def _cap(home: Home) -> CapStatus | None:
     try:
-        return cap_status(home, config)
+        return cap_status(home, load_settings(home).config)
     except UserError as error:
         print(f"gateway: The day's spend is unknown. {error}", file=sys.stderr)
         return None
+
+
+def _running_server(home: Home) -> tuple[Status | None, int]:
+    """Return the server's status and port. It is also found while the settings are faulty, or name another port."""
+    try:
+        port = load_settings(home).config.port
+    except UserError:
+        if not (servers := presence.running(home)):
+            raise
+    else:
+        if (server := instance.server_status(home, port)) or not (servers := presence.running(home)):
+            return server, port
+    return instance.server_status(home, servers[0].port), servers[0].port
 
 
 def _url(port: int) -> str:
@@ -74,7 +88,7 @@ def _url(port: int) -> str:
 
 def _show_server(server: Status | None, port: int) -> None:
     if server is None:
-        starter = "gateway service install" if service.is_installed() else "gateway codex"
+        starter = "gateway start" if service.is_installed() else "gateway codex"
         terminal.say(f"○ Not running. To start it: {starter}", "yellow")
         return
     facts = [f"up {amounts.duration(time.time() - server.started_at)}", f"process {server.pid}"]

@@ -254,3 +254,13 @@ def test_the_service_units_command_serves_at_the_address_that_codex_was_given(in
     assert installation.json("chats.json")["api"]["request"]["model"] in [
         row["slug"] for row in catalog.json()["models"]
     ]
+
+
+def test_doctor_asks_for_a_set_up_that_starts_the_server(installation):
+    before = installation.gateway.run("doctor").stdout
+    installation.run("setup", "codex", "--yes")
+    after = installation.gateway.run("doctor").stdout
+
+    assert "does not start its server" in before
+    assert "another port or installation" not in before
+    assert ("Not running" in before, "Not running" in after) == (True, False)

@@ -52,3 +52,16 @@ def test_sessions_and_problems_show_but_not_what_was_only_looked_for(shell, monk
         "Live session Thread State Idle",
         "claude/opus thread-1 idle 2m",
     ]
+
+
+def test_it_shows_a_server_that_outlasts_a_typo_in_the_settings(shell, new_gateway, providers):
+    gateway = new_gateway({"providers": providers}).start()
+    shell.join(gateway)
+    gateway.configure("prot = 1\n")
+
+    ended = shell("status").succeeded()
+
+    assert "unknown key 'prot'" in ended.stdout
+    assert "local chat-completions 1 ready" in ended.lines
+    gateway.stop()
+    assert "unknown key 'prot'" in shell("status").complaint

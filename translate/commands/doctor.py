@@ -84,7 +84,7 @@ def file_modes(secret: Mapping[str, int], trusted: Mapping[str, int]) -> list[Fi
 def server(status: Status | None, port: int, version: str, code: str, *, is_expected: bool) -> Iterator[Finding]:
     """Check that the server is running if it is expected to be, and in the installed version.
 
-    A server is expected once there is a service, or plain Codex is set up to use it.
+    A server is expected once there is a service, or plain Codex is set up to use it, unless Codex starts it.
     """
     if status is None and is_expected:
         fix = "Run `gateway start`."
@@ -170,10 +170,14 @@ def codex_config(settings: Json, provider: Json, index: ModelIndex, environ: Map
     """Check Codex's settings. `provider` is the table that a set-up would write now."""
     if codex_setup.uses_gateway(settings):
         written, again = codex_setup.our_provider(settings) or {}, "Run `gateway setup codex` again."
-        if any(written.get(key) != provider[key] for key in ("base_url", "model_catalog_url", "auth")):
+        only_prints_token = _only_prints_token(written, provider)
+        keys = ("base_url", "model_catalog_url", *(() if only_prints_token else ("auth",)))
+        if any(written.get(key) != provider[key] for key in keys):
             yield Finding("problem", "set-up", "Codex's config.toml names another port or installation.", again)
         elif (model := settings.get("model")) and index.find(str(model)) is None:
             yield Finding("problem", "set-up", f"No provider serves Codex's model, {quoted(model)}.", again)
+        elif only_prints_token:
+            yield Finding("warning", "set-up", "Plain `codex` uses the gateway, but does not start its server.", again)
         else:
             yield Finding("ok", "set-up", "plain `codex` uses the gateway")
     for obstacle in codex_settings.obstacles(settings, environ):
@@ -221,6 +225,12 @@ def recent_failures(records: Sequence[Record]) -> Iterator[Finding]:
         sources = sorted({record.provider for record in records if record.error_code == code and record.provider})
         text = f"{count:,} {code} in the last 24 hours{' from ' * bool(sources)}{', '.join(sources)}."
         yield Finding("warning", "failures", text, _FAILURE_FIXES.get(code, "Ask again, or pick another model."))
+
+
+def _only_prints_token(written: Json, provider: Json) -> bool:
+    """Return whether the auth command is this installation's `token --file FILE`, which 0.1.0 wrote."""
+    old, new = codex_setup.auth_arguments(written), codex_setup.auth_arguments(provider)
+    return old[:-1] == [*new[: new.index("token")], "token", "--file"]
 
 
 def _renewal(has_service: bool) -> str:

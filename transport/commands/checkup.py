@@ -56,7 +56,7 @@ async def examine(home: Home) -> list[Finding]:
         unreadable.append(Finding("problem", "set-up", "Codex's settings cannot be read.", str(error)))
     try:
         status = instance.server_status(home, config.port)
-        is_expected = has_service or codex_setup.uses_gateway(settings)
+        is_expected = (has_service or codex_setup.uses_gateway(settings)) and not codex_setup.starts_server(settings)
         server = list(doctor.server(status, config.port, installed_version(), code_digest(), is_expected=is_expected))
     except UserError as error:
         server = [Finding("problem", "server", "It cannot be reached or started.", str(error))]
