@@ -39,6 +39,8 @@ class Dialect(Struct, frozen=True):
     needs_call_signature: bool = False
     needs_short_ids: bool = False  # A call id must be nine letters or digits, whatever the model's name.
     needs_typed_properties: bool = False  # Every property of a tool must have a type or a union, and not both.
+    max_stop_sequences: int = 4
+    output_limit_field: str = "max_tokens"
     default_max_tokens: int | None = None  # For a server whose own default cuts answers short.
     session_header: str | None = None  # The header that keeps a thread on one back end, and so on one cache.
     cache_marker: Literal["request", "parts"] | None = None  # Where `cache_control` goes.
@@ -86,6 +88,7 @@ _DIALECTS: dict[DialectName, Dialect] = {
         Thinking(off=_DISABLED, unless_off={"thinking": {"type": "enabled", "clear_thinking": False}}),
         forces_calls=False,
         takes_schema=False,
+        max_stop_sequences=1,
         tool_fields={"tool_stream": True},
     ),
     "qwen": Dialect(
@@ -123,8 +126,12 @@ _MODEL_EXCEPTIONS: dict[DialectName, dict[str, Json]] = {
     "fireworks": {r".*(glm|kimi)": {"thinking": Thinking(unless_off={"reasoning_history": "preserved"})}},
 }
 
-# Services that no setting can name, as they differ from the default only in what they take besides.
-_OTHER_SERVICES: dict[str | None, Dialect] = {"openai": Dialect(takes_files=True)}
+# These are known only by their addresses. Their reasoning models refuse `stop`, and OpenAI's also `max_tokens`.
+_OTHER_SERVICES: dict[str | None, Dialect] = {
+    "openai": Dialect(takes_files=True, max_stop_sequences=0, output_limit_field="max_completion_tokens"),
+    "azure": Dialect(max_stop_sequences=0, output_limit_field="max_completion_tokens"),
+    "xai": Dialect(max_stop_sequences=0),
+}
 
 _DIALECT_OF_SERVICE: dict[str | None, DialectName] = {name: name for name in _DIALECTS}
 _DIALECT_OF_SERVICE |= {"kimi-code": "moonshot", "ollama-cloud": "ollama"}

@@ -43,6 +43,14 @@ def add_user_blocks(messages: list[wire.Message], blocks: list[wire.Block], targ
     messages.append(wire.Message("user", blocks))
 
 
+def _result_block(result: Result) -> wire.ToolResult:
+    """Return a result as a block. The API takes `is_error` only beside text and nothing else."""
+    blocks = wire.content_blocks(result.parts)
+    if not result.is_error or {type(block) for block in blocks} == {wire.Text}:
+        return wire.ToolResult(result.call_id, blocks, result.is_error)
+    return wire.ToolResult(result.call_id, wire.content_blocks(result.marked_parts))
+
+
 class _Builder:
     def __init__(self, prompt: wire.Prompt, target: Target, toolbox: Toolbox, seal: Seal) -> None:
         self.prompt = prompt
@@ -62,8 +70,7 @@ class _Builder:
             if self._answer:
                 self.end_model_turn()
                 self._messages.append(wire.Message("user", []))
-            result = wire.ToolResult(item.call_id, wire.content_blocks(item.parts), item.is_error)
-            self._messages[-1].content.append(result)
+            self._messages[-1].content.append(_result_block(item))
         elif type(item) is Message:
             self._add_message(item)
         elif type(item) is Reasoning:

@@ -9,6 +9,7 @@ from translate.core.turn import Target, Turn
 from translate.profiles.claude import generation_of
 from translate.stages.place_breakpoints import HOUR_MARKER, MARKER, place_breakpoints
 from translate.upstreams import history, prompted
+from translate.upstreams.anthropic.budgets import effort_to_send, max_tokens_for, thinking_for
 from translate.upstreams.anthropic.output_schema import constrained
 from translate.upstreams.anthropic.prompt import add_user_blocks, render_prompt
 from translate.upstreams.anthropic.reader import ApiReader
@@ -18,11 +19,8 @@ from translate.upstreams.seal import Seal
 from translate.wire import anthropic as wire
 
 API_VERSION = "2023-06-01"  # Compatible servers know no later one.
-UNKNOWN_OUTPUT_LIMIT = 32_000
 
 _CACHE_MARKERS = {"5m": MARKER, "1h": HOUR_MARKER}
-_THINKING_BUDGETS = {"low": 4_000, "medium": 10_000, "high": 24_000}
-_MIN_THINKING_BUDGET = 1024
 
 
 def headers(access: Access) -> dict[str, str]:
@@ -37,8 +35,8 @@ def render(turn: Turn, provider: AnthropicApi, access: Access) -> Exchange:
     prompt, request_hash = render_prompt(turn.conversation, target, toolbox, seal)
     marked = place_breakpoints(prompt, _CACHE_MARKERS[provider.cache_ttl])
 
-    max_tokens = _max_tokens(options, target)
-    thinking = _thinking(target, options.effort, max_tokens)
+    max_tokens = max_tokens_for(options, target)
+    thinking = thinking_for(target, options.effort, max_tokens)
     choice, choice_prompt = _tool_choice(options, target, toolbox, thinking)
     output_format, format_prompt = _output_format(options, target)
     if tail := prompted.joined(choice_prompt, format_prompt) or _go_on(prompt):
@@ -50,7 +48,8 @@ def render(turn: Turn, provider: AnthropicApi, access: Access) -> Exchange:
         "stream": True,
         "max_tokens": max_tokens,
         "thinking": thinking,
-        "output_config": _present({"effort": options.effort, "format": output_format}),
+        "output_config": _present({"effort": effort_to_send(options), "format": output_format}),
+        "stop_sequences": options.stop_sequences,
         "tool_choice": choice,
         "tools": marked.tools,
         "system": marked.system,
@@ -73,24 +72,6 @@ def _present(fields: Json) -> Json:
 def _go_on(prompt: wire.Prompt) -> str | None:
     """Return a user message to add if the prompt does not end in one, as the API requires."""
     return None if prompt.messages and prompt.messages[-1].role == "user" else history.GO_ON
-
-
-def _max_tokens(options: Options, target: Target) -> int:
-    """Return the output limit. Thinking spends from it, so the default is all that the model allows."""
-    limit = target.info.max_output_tokens
-    wanted = options.max_output_tokens or limit or UNKNOWN_OUTPUT_LIMIT
-    return min(wanted, limit or wanted)
-
-
-def _thinking(target: Target, effort: str | None, max_tokens: int) -> Json | None:
-    budget = min(_THINKING_BUDGETS.get(effort or "", _THINKING_BUDGETS["medium"]), max_tokens // 2)
-    match target.info.thinking:
-        case "adaptive" | None:
-            return {"type": "adaptive", "display": "summarized"}
-        case "budget" if budget >= _MIN_THINKING_BUDGET:
-            return {"type": "enabled", "budget_tokens": budget}
-        case _:
-            return None
 
 
 def _tool_choice(

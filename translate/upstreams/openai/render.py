@@ -20,6 +20,7 @@ from translate.upstreams import history
 from translate.upstreams.credentials import Access
 from translate.upstreams.exchange import Exchange
 from translate.upstreams.openai import plain, plan_errors
+from translate.upstreams.openai.composed import as_responses_turn
 from translate.upstreams.openai.items import InputRenderer, RawItem, user_message
 from translate.upstreams.openai.reader import ResponsesReader
 from translate.upstreams.openai.tools import Naming
@@ -53,11 +54,11 @@ def render(turn: Turn, provider: ResponsesApi | CodexSubscription, access: Acces
 
 
 def _render(turn: Turn, provider: ResponsesApi | CodexSubscription, access: Access) -> Exchange:
+    turn, given = (turn, jsontext.decode(_fields, turn.body)) if turn.body else as_responses_turn(turn)
     conversation, is_plan = turn.conversation, isinstance(provider, CodexSubscription)
     toolbox = Toolbox(conversation.tools.values()) if plain.is_plain(turn.target) else None
     naming = Naming(conversation.callable_tools, toolbox, wraps=is_plan, search=conversation.search)
     seal = Seal(provider.route, provider.base_url, access.account)
-    given = jsontext.decode(_fields, turn.body)
     raw_items = _items.decode(given.get("input", b"null"))
     roles = plain.ROLES if toolbox else _PLAN_ROLES if is_plan else {}
     renderer = InputRenderer(raw_items if isinstance(raw_items, list) else [], naming, seal, roles)
