@@ -29,7 +29,7 @@ from translate.core import failures, jsontext, limits
 from translate.core.config import CliProvider
 from translate.core.conversation import Call, Message
 from translate.core.events import AnswerReader
-from translate.core.failures import Failure
+from translate.core.failures import Code, Failure
 from translate.core.limits import Limit, PlanReport
 from translate.core.turn import Turn
 from translate.profiles.local_servers import local_server_of
@@ -124,7 +124,7 @@ class Translation:
         target = route(self.envelope.model, self.envelope.thread, index, threads or ThreadProviders())
         self._record = with_target(self._record, target)
         self._plan_limits, self._provider_ids = {} if plan_limits is None else plan_limits, index.config.providers
-        if not spec_of(target.provider).forwards_body:
+        if spec_of(target.provider).forwards_body != self._caller.manners.api:
             body = b""  # A large body is freed before its images are copied.
         conversation = offer_search(self._caller.conversation(target), target, index.config)
         options = validate(conversation, target)
@@ -220,6 +220,8 @@ class Translation:
             failure = with_provider_words(failure, self._secrets)
         if self._reply is None:
             self._early_failure = failure
+        elif failure.code is Code.OUTPUT_TRUNCATED and self._caller.manners.reports_output_limit and self._reader:
+            self._reply.stop_at_output_limit(self._reader.usage)
         elif self._is_prepared and (size := self._caller.size_that_compacts(self.turn, failure)):
             self._reply.ask_for_compaction(failure, size)
         else:
@@ -334,7 +336,8 @@ class Translation:
     def _whole_response(self) -> HttpResponse | None:
         """Return the ended answer as one response, or None if it is the end of a stream."""
         failure = self.failure
-        if failure and not self._sent_head and (self._reply is None or failure.plain_http or not self.envelope.streams):
+        may_stream = self._reply and self.envelope.streams and not self._caller.manners.prefers_http_errors
+        if failure and not self._sent_head and (failure.plain_http or not may_stream):
             return self._caller.http_error(failure)
         if self.envelope.streams:
             return None

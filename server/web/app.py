@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 
 from blacksheep import Application, Content, Request, Response, Router
 
-from server.web import inference, search
+from server.web import inference, messages, search
 from server.web.connection import Connection, Gone, Message, Receive, Send
 from translate.callers import guard
 from translate.callers.admission import Load
+from translate.callers.messages.caller import MessagesCaller
 from translate.callers.responses.bodies import http_error
 from translate.callers.responses.caller import ResponsesCaller
 from translate.callers.responses.overflows import Overflows
@@ -71,7 +72,7 @@ async def check_caller(request: Request, handler: Callable[[Request], Awaitable[
     try:
         guard.check_caller(request.method, request.scope["path"], connection.headers, gateway.token)
     except Failure as failure:
-        return _error(failure)
+        return _error(request, failure)
     return await handler(request)
 
 
@@ -84,24 +85,40 @@ async def responses(request: Request) -> Response:
     return Response(204)  # Never sent: the request has been answered, or the caller has gone.
 
 
+@router.post("/v1/messages")
+async def create_message(request: Request) -> Response:
+    gateway, connection = _context(request)
+    gateway.registry.reload()
+    caller = MessagesCaller(connection.headers)
+    await inference.serve(caller, connection, gateway.registry, gateway.upstreams, gateway.load)
+    return Response(204)  # Never sent, as above.
+
+
+@router.post("/v1/messages/count_tokens")
+async def count_tokens(request: Request) -> Response:
+    gateway, connection = _context(request)
+    return await _json(request, messages.count_tokens(connection, gateway.registry.settings.config, gateway.load))
+
+
+@router.head("/api/hello")
+async def hello(request: Request) -> Response:
+    """Answer the request with which Claude Code opens its connection."""
+    return Response(200)
+
+
 @router.post("/v1/alpha/search")
 async def web_search(request: Request) -> Response:
     gateway, connection = _context(request)
     gateway.registry.reload()
-    try:
-        body = await search.serve(connection, gateway.registry, gateway.upstreams, gateway.load)
-    except Failure as failure:
-        return _error(failure)
-    except Gone:
-        return Response(204)  # Nobody is left to get it.
-    return Response(200, content=Content(JSON, body))
+    return await _json(request, search.serve(connection, gateway.registry, gateway.upstreams, gateway.load))
 
 
 @router.get("/v1/responses")
 async def no_websocket(request: Request) -> Response:
     """Refuse a WebSocket upgrade with 426, the only status on which Codex falls back to HTTP at once."""
     status = 426 if request.headers.contains(b"upgrade") else 405
-    return _error(Failure(Code.INVALID_REQUEST, "The gateway serves no WebSocket. Use POST /v1/responses."), status)
+    message = "The gateway serves no WebSocket. Use POST /v1/responses."
+    return _error(request, Failure(Code.INVALID_REQUEST, message), status)
 
 
 @router.get("/v1/models")
@@ -151,8 +168,8 @@ async def last_failure(request: Request) -> Response:
 
 @router.route("*", methods=["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", "HEAD"])
 async def not_found(request: Request) -> Response:
-    message = "There is no such endpoint. The gateway serves POST /v1/responses, GET /v1/models and GET /health."
-    return _error(Failure(Code.INVALID_REQUEST, message), 404)
+    message = "There is no such endpoint. The gateway serves /v1/responses, /v1/messages, /v1/models and /health."
+    return _error(request, Failure(Code.INVALID_REQUEST, message), 404)
 
 
 def _context(request: Request) -> tuple[Gateway, Connection]:
@@ -160,7 +177,19 @@ def _context(request: Request) -> tuple[Gateway, Connection]:
     return context
 
 
-def _error(failure: Failure, status: int | None = None) -> Response:
-    usual_status, headers, body = http_error(failure)
+async def _json(request: Request, body: Awaitable[bytes]) -> Response:
+    try:
+        return Response(200, content=Content(JSON, await body))
+    except Failure as failure:
+        return _error(request, failure)
+    except Gone:
+        return Response(204)  # Nobody is left to get it.
+
+
+def _error(request: Request, failure: Failure, status: int | None = None) -> Response:
+    """Return a failure in the shape of the protocol that the request's path belongs to."""
+    is_messages = guard.is_messages_path(request.scope["path"])
+    shape = MessagesCaller(_context(request)[1].headers).http_error if is_messages else http_error
+    usual_status, headers, body = shape(failure)
     pairs = [(name.encode(), value.encode()) for name, value in headers.items() if name != "content-type"]
     return Response(status or usual_status, pairs, Content(JSON, body))

@@ -4,6 +4,7 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterator, Mapping
+from itertools import accumulate
 
 import zstandard
 from msgspec import Struct
@@ -14,6 +15,11 @@ from translate.core.failures import quoted, unreadable
 MAX_BODY_BYTES = 64 * 1024 * 1024
 MAX_BYTES_IN_PROGRESS = 192 * 1024 * 1024  # A request takes about four times its size while it runs.
 _STEP = 1024 * 1024
+
+# Each JSON value costs about a hundred bytes once decoded, so a body of `{},{},...` would grow fiftyfold.
+# A real conversation with this many brackets and commas is beyond every model's context window.
+MAX_VALUES = 1_500_000
+_VALUE_STARTS = (b"{", b"[", b",")
 
 
 class Load(Struct):
@@ -66,6 +72,19 @@ class Admission:
     def _take(self) -> bytearray:
         body, self._body = self._body, bytearray()
         return body
+
+
+def check_value_count(body: bytes | bytearray) -> None:
+    """Raise if a body has so many JSON values that decoding it would fill the memory."""
+    if len(body) > MAX_VALUES and _has_too_many_values(body):
+        raise failures.too_large()
+
+
+def _has_too_many_values(body: bytes | bytearray) -> bool:
+    slices = (body[start : start + 65_536] for start in range(0, len(body), 65_536))
+    # `replace` jumps from one match to the next, where `count` would look at every byte.
+    counts = (len(part) - len(part.replace(mark, b"")) for part in slices for mark in _VALUE_STARTS if mark in part)
+    return any(total > MAX_VALUES for total in accumulate(counts))
 
 
 def expand(body: bytes | bytearray, encoding: str) -> Iterator[bytes]:

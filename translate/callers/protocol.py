@@ -9,8 +9,16 @@ from translate.core.events import Finished, Usage
 from translate.core.failures import Failure
 from translate.core.jsontext import Json
 from translate.core.limits import PlanReport
-from translate.core.turn import Target, Thread, Turn
+from translate.core.turn import Api, Target, Thread, Turn
 from translate.wire.http import HttpResponse
+
+
+class Manners(Struct, frozen=True):
+    """The ways in which the pipeline treats callers of one protocol differently."""
+
+    api: Api
+    prefers_http_errors: bool = False  # A failure is an HTTP error for as long as the stream has not begun.
+    reports_output_limit: bool = False  # An answer that reaches the output limit ends there, and is no failure.
 
 
 class Envelope(Struct, frozen=True):
@@ -51,6 +59,8 @@ class Writer(Protocol):
 
 class Caller(Protocol):
     """One request in a caller's protocol. `decode` comes first, and `conversation` is called at most once."""
+
+    manners: Manners
 
     def decode(self, body: bytes | bytearray) -> Envelope:
         """Raise a Failure if the body cannot be read at all."""

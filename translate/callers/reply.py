@@ -1,6 +1,6 @@
 """From upstream events to the caller's answer: what is shown, what must wait, and how it ends.
 
-Codex runs a call as soon as it sees one. Calls are therefore delayed until the upstream has finished, so that
+A caller runs a call as soon as it sees one. Calls are therefore delayed until the upstream has finished, so that
 a cut or a bad call later in the answer leaves nothing half done. Reasoning that follows a delayed call waits
 behind it to keep the order. Only text, which must not wait, releases them early.
 """
@@ -78,6 +78,12 @@ class Reply:
             self._close_item()
             self.failure, self.ended = overflow, True
             self.writer.complete(Finished(end_turn=False), Usage(input_tokens=full_window), int(self._clock()))
+
+    def stop_at_output_limit(self, usage: Usage) -> None:
+        """End with what has been shown. Calls that still wait are dropped, because the answer that made them is cut."""
+        self._close_item()
+        self.finished, self.ended = Finished(at_output_limit=True), True
+        self.writer.complete(self.finished, usage, int(self._clock()))
 
     @property
     def _streams_text(self) -> bool:

@@ -97,6 +97,8 @@ class Finished(Struct, frozen=True):
 
     tier: str = "default"  # The service tier that was served.
     end_turn: bool | None = None
+    at_output_limit: bool = False  # Only for a caller whose protocol counts that as an end. For others it is a failure.
+    stop_sequence: str | None = None  # The one at which the upstream stopped, if it says so.
 
 
 Event = (

@@ -9,7 +9,10 @@ from translate.core.config import Provider
 from translate.core.conversation import Conversation
 from translate.core.models import ModelInfo
 
-Errand = Literal["approval review", "code review", "memories", "sub-agent"]
+Api = Literal["responses", "messages"]
+"""The protocols in which a caller can send a request."""
+
+Errand = Literal["approval review", "code review", "memories", "sub-agent", "side request"]
 """The purpose of a request that the caller makes by itself, with a model that the user may not have picked."""
 
 
@@ -27,7 +30,7 @@ class Target(Struct, frozen=True):
 
 
 class Thread(Struct, frozen=True):
-    """A request's place in a chat, as Codex reports it."""
+    """A request's place in a chat, as the caller reports it."""
 
     id: str | None = None
     session_id: str | None = None  # Subagents have their own `id`, but share this one.
@@ -37,7 +40,8 @@ class Thread(Struct, frozen=True):
     turn_state: str | None = None
     parent_id: str | None = None  # The thread for which a sub-agent or a review works.
     errand: Errand | None = None
-    workspace: str | None = None  # The path of the repository that Codex works in.
+    workspace: str | None = None  # The path of the repository that the caller works in.
+    client: str = "Codex"  # What a message calls the program that runs the chat's errands.
 
     @property
     def chat_id(self) -> str | None:
@@ -57,7 +61,7 @@ class Turn(Struct, frozen=True):
     conversation: Conversation
     target: Target
     thread: Thread = Thread()
-    body: bytes | bytearray = b""  # The request as it came, for the routes that forward what they need not change.
+    body: bytes | bytearray = b""  # The request as it came, if it is in the protocol that its route forwards.
 
 
 def header_safe(value: str | None, limit: int = 128) -> str | None:

@@ -21,6 +21,7 @@ from translate.core.config import (
     ResponsesApi,
 )
 from translate.core.models import TEXT_ONLY, ModelInfo
+from translate.core.turn import Api
 from translate.profiles.claude import known_model
 from translate.profiles.hosts import service_at, service_of
 
@@ -36,7 +37,9 @@ class RouteSpec(Struct, frozen=True, kw_only=True):
     efforts: Literal["listed", "nearest", "openai_api", "openai_plan"] = "listed"  # See `stages.validate`.
     passes_slips: bool = False  # A model's faulty call reaches the caller. See `callers.calls`.
     quotes_provider: bool = False  # A refusal of unknown cause ends with the provider's own words.
-    forwards_body: bool = False  # Fields of the request that the gateway does not know pass through.
+    forwards_body: Api | None = None  # Of a request in this protocol, fields that the gateway does not know pass.
+    refuses_messages: str | None = None  # Why it serves no caller of the Messages API, and what to do instead.
+    least_output_limit: int = 1  # The upstream refuses a lower limit on an answer's tokens.
     web_search: bool = False  # The upstream runs the hosted `web_search` tool.
     declares_tools_in_place: bool = False  # Tools that are added in mid-thread stay at that place in the history.
     discovery_asks_codex: bool = False  # Discovery needs the version or the catalog of the installed Codex.
@@ -72,14 +75,24 @@ _RESPONSES = RouteSpec(
     efforts="openai_api",
     passes_slips=True,
     quotes_provider=True,
-    forwards_body=True,
+    forwards_body="responses",
+    least_output_limit=16,
     discovery_asks_codex=True,
 )
 _RESPONSES_WITH_SEARCH = replace(_RESPONSES, web_search=True)
 _CHATGPT_PLAN = replace(
-    _RESPONSES_WITH_SEARCH, login="gateway", efforts="openai_plan", quotes_provider=False, declares_tools_in_place=True
+    _RESPONSES_WITH_SEARCH,
+    login="gateway",
+    efforts="openai_plan",
+    quotes_provider=False,
+    declares_tools_in_place=True,
+    refuses_messages="The terms of the ChatGPT plan bar general access for other tools. Pick another provider's model.",
 )
-_CLAUDE_PLAN = RouteSpec(login="cli", tiers="fast")
+_CLAUDE_PLAN = RouteSpec(
+    login="cli",
+    tiers="fast",
+    refuses_messages="Plain `claude` uses the Claude plan with no second CLI between. Run that, or pick another model.",
+)
 _COPILOT_PLAN = RouteSpec(login="cli", tiers="standard")
 
 _MESSAGES_SERVICES_THAT_SEARCH = ("anthropic",)

@@ -8,9 +8,9 @@ import zstandard
 
 from tests.harness.items import image, png
 from translate.callers import admission, guard
-from translate.callers.admission import Admission, Load
+from translate.callers.admission import MAX_VALUES, Admission, Load
 from translate.callers.responses.bodies import http_error
-from translate.callers.responses.decode import MAX_VALUES, decode_request
+from translate.callers.responses.decode import decode_request
 from translate.callers.responses.thread import read_thread
 from translate.core import jsontext
 from translate.core.failures import Code, Failure

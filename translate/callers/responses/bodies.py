@@ -7,7 +7,7 @@ from translate.core.events import Usage
 from translate.core.failures import Code, Failure
 from translate.core.jsontext import Json
 from translate.wire import responses as wire
-from translate.wire.http import HttpResponse
+from translate.wire.http import HttpResponse, error_response
 
 _FUNCTION_DEFAULTS = {"description": None, "parameters": None, "strict": None}
 
@@ -80,12 +80,8 @@ def http_error(failure: Failure, *, accepts_stream: bool = False) -> HttpRespons
     code = failure.code
     if code is Code.REQUEST_TOO_LARGE and accepts_stream:
         code = Code.CONTEXT_LENGTH_EXCEEDED
-    # OpenAI's SDKs would otherwise repeat some final failures by their status alone.
-    headers = {"content-type": "application/json", "x-should-retry": "false" if code.final else "true"}
-    if failure.retry_after is not None:
-        headers["retry-after"] = str(failure.retry_after)
     error = {"type": code.value, "code": code.value, "message": failure.message, "param": None}
-    return HttpResponse(code.status, headers, jsontext.encode({"error": error}))
+    return error_response(failure, code.status, jsontext.encode({"error": error}))
 
 
 def _echo_choice(choice: str | wire.ToolChoice | None) -> str | Json:

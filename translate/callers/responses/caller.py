@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from translate.callers.protocol import Envelope
+from translate.callers.protocol import Envelope, Manners
 from translate.callers.responses import bodies
 from translate.callers.responses.compactions import with_way_out
 from translate.callers.responses.decode import Malformed, decode_request
@@ -22,6 +22,8 @@ _NO_REQUEST = wire.Request("")
 
 class ResponsesCaller:
     """One request to POST /v1/responses. See `translate.callers.protocol.Caller`."""
+
+    manners = Manners("responses")
 
     def __init__(self, headers: Mapping[str, str], overflows: Overflows | None = None, catalog_etag: str = "") -> None:
         self._headers = headers

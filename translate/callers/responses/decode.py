@@ -1,18 +1,12 @@
 """From the bytes of a request to its wire structs."""
 
-from itertools import accumulate
-
 import msgspec
 from msgspec.structs import replace
 
+from translate.callers.admission import check_value_count
 from translate.core import failures, jsontext
-from translate.core.failures import Failure, describe_unreadable, too_large
+from translate.core.failures import Failure, describe_unreadable
 from translate.wire import responses as wire
-
-# Each JSON value costs about a hundred bytes once decoded, so a body of `{},{},...` would grow fiftyfold.
-# A real conversation with this many brackets and commas is beyond every model's context window.
-MAX_VALUES = 1_500_000
-_VALUE_STARTS = (b"{", b"[", b",")
 
 _request = msgspec.json.Decoder(wire.Request)
 _with_any_items = msgspec.json.Decoder(wire.RequestWithAnyItems)
@@ -28,8 +22,7 @@ class Malformed(Exception):
 
 
 def decode_request(body: bytes | bytearray) -> wire.Request:
-    if len(body) > MAX_VALUES and _has_too_many_values(body):
-        raise too_large()
+    check_value_count(body)
     try:
         return _decode(body)
     except msgspec.ValidationError as error:
@@ -60,13 +53,6 @@ def _item(item: jsontext.Json) -> wire.Item:
     except msgspec.ValidationError as error:
         kind = f" of type {failures.quoted(item['type'])}" if isinstance(item.get("type"), str) else ""
         return wire.MisshapenItem(problem=f"An input item{kind} is malformed: {error}")
-
-
-def _has_too_many_values(body: bytes | bytearray) -> bool:
-    slices = (body[start : start + 65_536] for start in range(0, len(body), 65_536))
-    # `replace` jumps from one match to the next, where `count` would look at every byte.
-    counts = (len(part) - len(part.replace(mark, b"")) for part in slices for mark in _VALUE_STARTS if mark in part)
-    return any(total > MAX_VALUES for total in accumulate(counts))
 
 
 def _decode_head(body: bytes | bytearray) -> wire.Request:

@@ -7,6 +7,7 @@ still act on the message. Once a user message follows it, a fixed note stands in
 import re
 
 from translate.callers.dispatch import search_input
+from translate.callers.replayed import UNREADABLE_IMAGE, UNWANTED_IMAGE, left_out
 from translate.callers.responses.tool_search import result_text
 from translate.core import failures, jsontext
 from translate.core.conversation import (
@@ -169,11 +170,11 @@ class ItemReader:
         if self._text_only:
             if self._index >= self._newest_start:
                 raise Failure(Code.UNSUPPORTED_INPUT, self._text_only)
-            return self._note("an image, which this model does not accept")
+            return self._note(UNWANTED_IMAGE)
         try:
             return read_image(part.image_url, part.detail)
         except Failure as problem:
-            return self._refuse(problem, "an image that could not be read")
+            return self._refuse(problem, UNREADABLE_IMAGE)
 
     def _refuse(self, problem: Failure, what: str) -> str:
         """Raise the problem if the item is in the newest input, and otherwise return the note that replaces it."""
@@ -183,7 +184,7 @@ class ItemReader:
 
     def _note(self, what: str) -> str:
         self._source = MADE_UP
-        return f"[Left out: {what}.]"
+        return left_out(what)
 
 
 def _ran_in_caller(search_item: wire.Item) -> bool:

@@ -1,6 +1,6 @@
 """Keeps a chat away from providers that the user did not choose for it.
 
-Codex runs errands under model names of its own, and they carry a chat's text. Such a bare name must not lead to
+A caller runs errands under model names of its own, and they carry a chat's text. Such a bare name must not lead to
 whichever provider happens to list it. The user chooses a provider by a qualified name, by an alias, by chatting with
 it, or by having no other.
 """
@@ -99,6 +99,6 @@ def _not_chosen(name: str, thread: Thread, index: ModelIndex, parent: str | None
     line = alias_line(name, example)
     return Failure(
         Code.MODEL_NOT_FOUND,
-        f"Codex asked for {quoted(name)} by itself ({thread.errand}), and you have chosen no provider for that name, "
-        f"so nothing was sent. {advice} a line such as this under [aliases] in gateway.toml: {line}",
+        f"{thread.client} asked for {quoted(name)} by itself ({thread.errand}), and you have chosen no provider for "
+        f"that name, so nothing was sent. {advice} a line such as this under [aliases] in gateway.toml: {line}",
     )

@@ -10,12 +10,13 @@ import pybase64
 from msgspec.structs import replace
 
 from translate.core import failures
-from translate.core.conversation import Conversation, Image, Options, ToolChoice, ToolKey, is_blank
+from translate.core.conversation import Conversation, Document, Image, Options, ToolChoice, ToolKey, is_blank
 from translate.core.failures import quoted
 from translate.core.turn import Target
 from translate.profiles.routes import spec_of
 
 MAX_ENCODED_BYTES = 8 * 1024 * 1024
+MAX_DOCUMENT_BYTES = 28 * 1024 * 1024  # In base64. Claude Code reads PDFs of up to 20 MB.
 
 _EFFORT_SCALE = ("none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra")
 _DATA_URL = re.compile(r"data:[^,]{0,100};base64,", re.IGNORECASE)
@@ -59,7 +60,7 @@ def _effort(requested: str | None, target: Target) -> str | None:
     levels = target.info.reasoning_efforts
     match spec_of(target.provider).efforts, requested:
         case "nearest", str(effort) if levels is not None:  # Codex may have inherited it from another model.
-            return _nearest_effort(effort, levels)
+            return nearest_effort(effort, levels)
         case "openai_plan", "ultra" if not levels:
             return "max"
         case "openai_plan", "ultra" if levels and "ultra" in levels:  # The API refuses it, so the level below is sent.
@@ -72,7 +73,7 @@ def _effort(requested: str | None, target: Target) -> str | None:
             return checked_effort(requested, target.slug, levels)
 
 
-def _nearest_effort(effort: str, levels: tuple[str, ...]) -> str | None:
+def nearest_effort(effort: str, levels: tuple[str, ...]) -> str | None:
     """Return the model's level that is closest to the effort, or None if it has none to compare with.
 
     Of two that are equally close the higher wins, and a wish for any reasoning at all never turns it off.
@@ -103,18 +104,33 @@ def image_refusal(target: Target) -> str | None:
 
 
 def read_image(url: object, detail: str | None) -> Image:
-    """Check an inline image. Its bytes decide the media type, because upstreams refuse a wrong label."""
+    """Check an image that comes as a data URL."""
     header = _DATA_URL.match(url) if isinstance(url, str) else None
     if header is None:
         raise failures.unsupported("Images must be inline base64 data URLs; remote URLs and file ids are not fetched")
-    if len(header.string) - header.end() > MAX_ENCODED_BYTES:
-        raise failures.invalid("An image is over the limit of 8 MiB in base64")
-    encoded = header.string[header.end() :]
-    try:
-        content = pybase64.b64decode(encoded, validate=True)
-    except ValueError:
-        raise failures.invalid("An image is not valid base64") from None
+    return checked_image(header.string[header.end() :], detail)
+
+
+def checked_image(encoded: str, detail: str | None = None) -> Image:
+    """Check an image in base64. Its bytes decide the media type, because upstreams refuse a wrong label."""
+    content = _decoded(encoded, "An image", MAX_ENCODED_BYTES)
     for media_type, signature in _SIGNATURES.items():
         if signature.match(content):
             return Image(media_type, encoded, detail)
     raise failures.invalid("An image is not a PNG, JPEG, GIF or WebP file")
+
+
+def checked_document(encoded: str) -> Document:
+    """Check a PDF in base64. Its signature may stand anywhere in the first kilobyte."""
+    if b"%PDF-" not in _decoded(encoded, "A document", MAX_DOCUMENT_BYTES)[:1024]:
+        raise failures.invalid("A document is not a PDF file")
+    return Document(encoded)
+
+
+def _decoded(encoded: str, what: str, limit: int) -> bytes:
+    if len(encoded) > limit:
+        raise failures.invalid(f"{what} is over the limit of {limit >> 20} MiB in base64")
+    try:
+        return pybase64.b64decode(encoded, validate=True)
+    except ValueError:
+        raise failures.invalid(f"{what} is not valid base64") from None

@@ -1,0 +1,1 @@
+"""Anthropic's Messages API as a caller's protocol, which Claude Code speaks."""
