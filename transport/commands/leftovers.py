@@ -12,7 +12,7 @@ _STATE = (
     *("token", "models.json", "models.lock", "limits.json", "codex-launch.json", "codex-setup.json"),
     *("ledger.sqlite3*", "telemetry.jsonl*", "server.log*", "logins", "clients"),
     *("asked-models.json", "host-id", "servers", "stopped"),
-    *("codex-setup.damaged", "codex-shell.json", "codex-facts.msgpack"),
+    *("codex-setup.damaged", "codex-shell.json", "codex-facts.msgpack", "claude-launch.json", "claude-launch.lock"),
 )
 
 

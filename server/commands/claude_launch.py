@@ -1,0 +1,54 @@
+"""The work of `gateway claude`: it settles the model, and stays as Claude Code's parent to undo its picks."""
+
+import os
+
+from server.commands.codex_model import ModelSearch, warn
+from translate.commands import claude_models, claude_settings, codex_start
+from translate.commands.claude_arguments import ClaudeArguments
+from translate.core.config import Config
+from translate.core.turn import Target
+from translate.stages.route.index import ModelIndex
+from transport.commands import claude_files, codex_process
+from transport.host import instance
+from transport.host.home import Home
+from transport.storage.asked import load_habits
+from transport.storage.listings import load_listings
+from transport.storage.settings import load_settings
+
+
+class _Search(ModelSearch):
+    def _reload(self) -> None:
+        self.index = ModelIndex(claude_models.without_plans(self._config), load_listings(self._home))
+
+
+def launch(program: str, arguments: ClaudeArguments) -> int:
+    """Run Claude Code to its end, and return its exit status."""
+    home = Home.locate()
+    config = load_settings(home).config
+    users = claude_files.given_settings(arguments.settings)
+    start, index = _settle_model(home, config, arguments.model or users.get("model"))
+    lineup = claude_models.lineup(index, load_habits(home), start)
+    for note in claude_models.notes(start):
+        warn(note)
+    environ = claude_settings.environment(os.environ, config.port, home.token(), lineup.name_of(start))
+    with (
+        claude_files.passing(claude_settings.settings(lineup, index, users)) as settings,
+        claude_files.undoing_picks(home, index, start.slug, warn),
+    ):
+        command = [program, "--settings", settings, "--model", lineup.name_of(start), *arguments.others]
+        return codex_process.run_in_foreground(command, environ)
+
+
+def _settle_model(home: Home, config: Config, asked: object) -> tuple[Target, ModelIndex]:
+    everything = ModelIndex(config, load_listings(home))
+    saved = claude_files.saved_model(home, everything)
+    instance.register_client(home)
+    search = _Search(home, config, may_run_ahead=False)
+    if isinstance(asked, str) and asked != "default":
+        name = claude_models.plain_name(asked)
+        claude_models.check_served(name, everything)
+        return search.asked(name) or search.index.resolve(name), search.index
+    chosen = codex_start.chosen_name(saved, config)
+    if (default := everything.find(chosen or "")) and not claude_models.can_serve(default.provider):
+        chosen = saved.model
+    return search.chosen(chosen, may_ask=True) if chosen else search.default(), search.index
