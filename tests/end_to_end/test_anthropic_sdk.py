@@ -89,7 +89,7 @@ def test_tokens_are_counted_without_an_inference(sdk, chat):
 
 def test_either_header_may_carry_the_token(library, sdk, gateway):
     def count(api_key, bearer):
-        client = sdk.with_options(api_key=api_key, default_headers={"Authorization": f"Bearer {bearer}"})
+        client = sdk.with_options(default_headers={"x-api-key": api_key, "Authorization": f"Bearer {bearer}"})
         return client.messages.count_tokens(model=CHAT_MODEL, messages=QUESTION).input_tokens
 
     assert count(api_key="wrong", bearer=gateway.token) == count(api_key=gateway.token, bearer="wrong")
