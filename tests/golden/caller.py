@@ -24,7 +24,11 @@ def transcript(trip, *, is_full=False):
         head = head if status == 200 else [f"HTTP {status}", *head, ""]
         body = json.loads(trip.output.data)
         lines = [pretty(body if is_full else _with_short_usage(body))]
-    return "\n".join([*head, _SEALED.sub(_unsealed, "\n".join(lines))]) + _for_the_ledger(trip.record)
+    return "\n".join([*head, with_seals_opened("\n".join(lines))]) + _for_the_ledger(trip.record)
+
+
+def with_seals_opened(text):
+    return _SEALED.sub(_unsealed, text)
 
 
 def _full_line(event):

@@ -43,9 +43,9 @@ def answer_of(case):
     return HttpResponse(200, {}, case.bytes("upstream.sse")) if case.find("upstream.sse") else None
 
 
-def travel(index, headers, body, answer, chunk_size=1 << 20):
+def travel(index, headers, body, answer, chunk_size=1 << 20, kind=Trip):
     """Return the trip, and what went upstream. With no answer, the trip stops there."""
-    trip = Trip(index, body, headers)
+    trip = kind(index, body, headers)
     exchange = trip.render_http(access_to)
     if answer:
         trip.answer_http(in_chunks(answer.body, chunk_size), answer.status, answer.headers)

@@ -5,6 +5,8 @@ import json
 from msgspec.structs import replace
 
 from tests.harness.grammar import check_stream
+from tests.harness.messages_grammar import message_in
+from translate.callers.messages.caller import MessagesCaller
 from translate.callers.responses.caller import ResponsesCaller
 from translate.pipeline import Output, Translation
 from translate.upstreams.sessions import refusals
@@ -16,10 +18,13 @@ class Trip:
     """Each step collects what is ready for the caller, and does nothing else once the answer has ended."""
 
     def __init__(self, index, body, headers=None, *, overflows=None, plan_limits=None, threads=None):
-        self.translation = Translation(ResponsesCaller(headers or {}, overflows), "0", lambda: NOW)
+        self.translation = Translation(self.caller(headers or {}, overflows), "0", lambda: NOW)
         self.output = Output(b"", is_last=False)
         self.step(self.translation.receive_request, body)
         self.step(self.translation.prepare, index, plan_limits, threads)
+
+    def caller(self, headers, overflows):
+        return ResponsesCaller(headers, overflows)
 
     def step(self, action, *arguments):
         result = None
@@ -77,9 +82,24 @@ class Trip:
         return self.events()[-1]["response"] if self.is_stream else json.loads(self.output.data)
 
 
-def events_in(stream):
+class MessagesTrip(Trip):
+    """The trip of a request to the Messages API."""
+
+    def caller(self, headers, overflows):
+        return MessagesCaller(headers)
+
+    def events(self):
+        assert self.output.is_last, "the answer has no terminal event"
+        return events_in(self.output.data, check=message_in)
+
+    def response(self):
+        """Return the message, or the error."""
+        return message_in(self.events()) if self.is_stream else json.loads(self.output.data)
+
+
+def events_in(stream, check=check_stream):
     events = list(map(_event, stream.split(b"\n\n")[:-1]))
-    check_stream(events)
+    check(events)
     return events
 
 
