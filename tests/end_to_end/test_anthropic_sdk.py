@@ -96,3 +96,8 @@ def test_either_header_may_carry_the_token(library, sdk, gateway):
     with pytest.raises(library.AuthenticationError) as refusal:
         count(api_key="wrong", bearer="wrong")
     assert (refusal.value.body["type"], refusal.value.body["error"]["type"]) == ("error", "authentication_error")
+
+
+def test_claude_codes_greeting_needs_no_token(library, gateway):
+    with library.DefaultHttpxClient(trust_env=False) as http:
+        assert http.head(f"{gateway.origin}/api/hello").status_code == 200

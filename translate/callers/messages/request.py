@@ -52,11 +52,12 @@ def _options(request: wire.Request, target: Target) -> Options:
     config, levels = request.output_config or wire.OutputConfig(), target.info.reasoning_efforts
     effort = _wanted_effort(thinking, config)
     shows_thinking = thinking.type not in ("", "disabled") and thinking.display != "omitted"
+    summary = "auto" if levels else None  # A model that does not reason may refuse to be asked for one.
     return Options(
         tool_choice=_tool_choice(choice),
         parallel_calls=not choice.disable_parallel_tool_use,
         effort=nearest_effort(effort, levels) if effort and levels else None,
-        summary="auto" if shows_thinking else "none",
+        summary=summary if shows_thinking else "none",
         output_format=OutputFormat(config.format.schema) if config.format else None,
         max_output_tokens=_output_limit(request.max_tokens, target),
         # Many models that reason refuse these two.
