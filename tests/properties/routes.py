@@ -70,7 +70,7 @@ VARIANTS = [
 ]
 BY_NAME = {variant.name: variant for variant in VARIANTS}
 CONFIGURATION = "\n".join(f'[providers.{v.name}]\ntype = "{v.route}"\n{v.settings}' for v in VARIANTS)
-HEADERS = {"thread-id": "thread"}
+HEADERS = {"thread-id": "thread", "x-session-id": "thread"}
 
 _index = ModelIndex(parse_config(CONFIGURATION), {})
 
