@@ -4,7 +4,6 @@ import gc
 import sys
 
 from translate.core.failures import UserError
-from translate.records import amounts
 from transport.host import instance, presence
 from transport.host.home import Home
 from transport.host.lean_imports import load_http_libraries
@@ -55,8 +54,8 @@ def stop() -> None:
     for server in servers:
         instance.stop_server(server)
     print("The server has stopped." if servers else "The server is not running.")
-    if servers and (count := instance.count_clients(home)):
-        _warn(f"It had {amounts.counted(count, 'open Codex client')}. To bring it back: gateway start")
+    if servers and instance.count_clients(home):
+        _warn("An open client was using it. To bring it back: gateway start")
 
 
 def restart() -> None:

@@ -48,11 +48,16 @@ def _serve_caller(home: Home, port: int | None) -> None:
     if not is_at_terminal:
         codex_shell.restore(home)
     codex_shell.point_at(home, port)
-    config = load_settings(home).config
     head_start.wait(home)
-    is_running = instance.server_status(home, config.port) is not None
-    if not is_running and revival.was_stopped_under(home, caller):
-        raise UserError("The server was stopped while this Codex was open. To go on, run `gateway start`.")
-    if is_at_terminal or not is_running:  # An app lacks the shell's keys, so it replaces no server that may have them.
-        instance.ensure_server(home, config)
+    try:
+        config = load_settings(home).config
+    except UserError:
+        if port is None or instance.server_status(home, port) is None:  # A running server has its last good settings.
+            raise
+    else:
+        is_running = instance.server_status(home, config.port) is not None
+        if not is_running and revival.was_stopped_under(home, caller):
+            raise UserError("The server was stopped while this Codex was open. To go on, run `gateway start`.")
+        if is_at_terminal or not is_running:  # An app lacks the shell's keys, so it replaces no server that has them.
+            instance.ensure_server(home, config)
     (files.make_private_folder(home.clients) / str(caller)).touch()

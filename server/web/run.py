@@ -10,8 +10,7 @@ import time
 import uvicorn
 import uvloop
 
-from server.web.app import Gateway, make_app, router
-from server.web.discovery import discover
+from server.web.app import Gateway, make_app
 from server.web.protocol import BoundedProtocol
 from translate.core.failures import UserError
 from transport.drivers import Upstreams
@@ -70,7 +69,6 @@ def _listen(port: int) -> socket.socket:
 
 
 async def _http_server(gateway: Gateway) -> uvicorn.Server:
-    router.add_post("/gateway/discover", discover)
     config = uvicorn.Config(
         await make_app(gateway),
         interface="asgi3",
@@ -98,6 +96,7 @@ async def _keep_house(server: uvicorn.Server, gateway: Gateway) -> None:
         await asyncio.sleep(TICK_SECONDS)
         gateway.registry.reload()
         gateway.registry.start_due_discoveries()
+        gateway.upstreams.caps.follow(gateway.registry.index)
         if not gateway.on_demand or gateway.load.requests or has_clients(gateway.upstreams.home):
             needed_at = time.monotonic()
         elif time.monotonic() - needed_at > LINGER_SECONDS:

@@ -123,3 +123,10 @@ def test_a_purge_leaves_nothing_that_the_gateway_stored(gateway, codex, anthropi
     assert gateway.run("uninstall", "--yes", "--purge", env=env).returncode == 0
 
     assert [path.name for path in gateway.home.iterdir()] == ["gateway.toml"]
+
+
+def test_codex_gets_its_token_from_a_running_server_through_a_typo_in_the_settings(gateway, codex):
+    assert run_auth_command(codex).returncode == 0
+    gateway.configure("prot = 1\n")
+
+    assert run_auth_command(codex).stdout.strip() == gateway.token

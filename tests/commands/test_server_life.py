@@ -97,7 +97,7 @@ def test_stop_needs_no_settings_token_or_port(idle, has_record):
 def test_stop_warns_of_open_clients(idle):
     idle.start()
     with open_codex(idle):
-        assert "1 open Codex client" in idle.run("stop").stderr
+        assert "An open client" in idle.run("stop").stderr
 
 
 def test_a_record_that_was_left_behind_gets_nobody_signalled(shell):

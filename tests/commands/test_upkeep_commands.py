@@ -127,7 +127,9 @@ def test_status_as_json(added, gateway):
     running = json.loads(added("status", "--json").succeeded().stdout)
 
     assert (
-        stopped.keys() == running.keys() == {"version", "running", "url", "server", "providers", "limits", "sessions"}
+        stopped.keys()
+        == running.keys()
+        == {"version", "running", "url", "server", "providers", "limits", "sessions", "daily_cap"}
     )
     assert (stopped["version"], stopped["running"], stopped["server"]) == (1, False, None)
     assert [(one["id"], one["models"]) for one in stopped["providers"]] == [("local", 1)]

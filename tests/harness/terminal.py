@@ -53,7 +53,9 @@ class Terminal:
         return status
 
     def shows(self, text):
-        return _visible(text) in _visible(self._drawn.decode(errors="replace"))
+        """A status line may be redrawn between two words of a streamed answer."""
+        words = (re.escape(_visible(word)) for word in text.split())
+        return bool(re.search(".{0,80}?".join(words), _visible(self._drawn.decode(errors="replace"))))
 
     def wait_for(self, text):
         """Wait until the text has been drawn since the last key. Spaces are ignored: most are cursor moves."""

@@ -21,7 +21,8 @@ def test_a_failure_has_our_code_and_our_words(client, route, kind):
     error = client.stream(route.model, tools=[WEATHER]).error
 
     assert error["type"] == code
-    assert PROSE not in error["message"]
+    is_quoted = kind == "rejected request" and route.standin.flavour != PLAN
+    assert (PROSE in error["message"]) == is_quoted
     assert len(route.standin.requests) == 1
 
 

@@ -175,7 +175,8 @@ def test_logging_out_revokes_and_keeps_only_the_registration(signed_out, issuer,
 
     assert signed_out.run("logout", "chatgpt").returncode == 0
 
-    assert PLAN_MODEL not in signed_out.client.catalog()
+    rows = signed_out.client.catalog()  # A model that has been used keeps a hidden row, for its old chats.
+    assert PLAN_MODEL not in [name for name, row in rows.items() if row["visibility"] == "list"]
     assert issuer.revoked == [before["refresh_token"]]
     assert not [secret for secret in issuer.secrets if secret.encode() in signed_out.everything_written()]
     assert refusal(signed_out.client.post(PLAN_MODEL)) == (401, "login_required")

@@ -131,7 +131,7 @@ def _by_account(error: UpstreamError, text: str) -> Failure | None:
         return failures.allowance_spent() if daily else failures.throttled(error.retry_after)
     if meanings.SPENT_BALANCE.is_in(text):
         return failures.out_of_credit()
-    if meanings.SPENT_ALLOWANCE.is_in(text):
+    if error.status != 401 and meanings.SPENT_ALLOWANCE.is_in(text):  # With 401, what has expired is the login.
         returns_soon = error.retry_after is not None and error.retry_after <= LONGEST_THROTTLE_MINUTES * 60
         return failures.throttled(error.retry_after) if returns_soon else failures.allowance_spent()
     if error.retry_after is None and meanings.ASKS_FOR_MONEY.is_in(text):
