@@ -9,6 +9,7 @@ import termios
 import threading
 
 from tests.harness.programs import PATIENCE_SECONDS, eventually, kill_group
+from tests.standins.script import fragments
 
 # What a terminal answers when it is asked for the cursor's place and for its own type.
 ANSWERS = {b"\x1b[6n": b"\x1b[1;1R", b"\x1b[c": b"\x1b[?62c"}
@@ -53,9 +54,9 @@ class Terminal:
         return status
 
     def shows(self, text):
-        """A status line may be redrawn between two words of a streamed answer."""
-        words = (re.escape(_visible(word)) for word in text.split())
-        return bool(re.search(".{0,80}?".join(words), _visible(self._drawn.decode(errors="replace"))))
+        """A status line may be redrawn between two of the fragments in which a stand-in streams its answer."""
+        pieces = (re.escape(_visible(piece)) for piece in fragments(text))
+        return bool(re.search(".{0,80}?".join(pieces), _visible(self._drawn.decode(errors="replace"))))
 
     def wait_for(self, text):
         """Wait until the text has been drawn since the last key. Spaces are ignored: most are cursor moves."""
