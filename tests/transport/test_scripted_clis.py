@@ -211,12 +211,24 @@ def test_a_one_shot_cli_is_read_on_after_its_answer_for_the_limits_and_the_windo
     limits, seen = {"type": "rate_limit_event", "rate_limit_info": {}}, []
 
     async def ask_once():
-        async with answered(home, claude(home, MESSAGE, [limits, RESULT], mode="oneshot"), seen.append):
+        async with answered(home, claude(home, [*MESSAGE, limits], [RESULT], mode="oneshot"), seen.append):
+            assert isinstance(seen[-1], lines.RateLimit)  # The answer's row needs it.
             go_on(home)
 
     run(ask_once())
 
     assert list(map(type, seen[-2:])) == [lines.RateLimit, lines.TurnResult]
+
+
+def test_a_one_shot_answer_ends_though_no_limits_follow(home):
+    seen = []
+
+    async def ask_once():
+        async with answered(home, claude(home, MESSAGE, mode="oneshot"), seen.append) as session:
+            return session.is_alive
+
+    assert run(ask_once())
+    assert lines.RateLimit not in map(type, seen)
 
 
 def test_an_idle_cli_that_starts_an_inference_is_killed(home):

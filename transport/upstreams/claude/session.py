@@ -9,7 +9,7 @@ from datetime import datetime
 from translate.core.failures import Failure
 from translate.core.jsontext import Json
 from translate.upstreams.claude import PROGRAM, handshake, lines, prompt
-from translate.upstreams.claude.lines import Line, Stream, TurnResult
+from translate.upstreams.claude.lines import Line, RateLimit, Stream, TurnResult
 from translate.upstreams.claude.reader import ClaudeReader, is_unasked_work, survives_interrupt
 from translate.upstreams.sessions import refusals
 from translate.upstreams.sessions.continuation import Step
@@ -48,8 +48,11 @@ class ClaudeSession:
         reader = ClaudeReader(request, datetime.astimezone, on_extra_usage=self._is_on_extra_usage())
         receive = sink.translation.listen(reader)
 
+        seen: set[type] = set()
+
         def handle(line: Line) -> None:
             if not isinstance(line, Stream):
+                seen.add(type(line))
                 self._cli.attend(line)
             receive(line)
 
@@ -62,6 +65,8 @@ class ClaudeSession:
             self._is_interruptible = not reader.has_calls
         self._kill_unless_idle(is_idle=reader.is_idle)
         self._lingers = not request.live_thread
+        if self._lingers and self._is_idle and seen.isdisjoint((RateLimit, TurnResult)):
+            await self._wait_for_limits(reader)
         return self._is_idle
 
     async def interrupt(self) -> bool:
@@ -83,11 +88,25 @@ class ClaudeSession:
 
     async def close(self) -> None:
         self._kill_unless_idle(is_idle=self._is_idle)
-        if self._lingers:  # The CLI reports the plan's limits just after the answer.
+        if self._lingers:  # The CLI reports the model's context window just after the answer.
             with contextlib.suppress(TimeoutError, Failure):
                 async with asyncio.timeout(LINGER_SECONDS):
                     self._kill_unless_idle(is_idle=isinstance(await self._read_to_unasked_work(), TurnResult))
         await self._cli.close()
+
+    async def _wait_for_limits(self, reader: ClaudeReader) -> None:
+        """Learn whether a one-shot answer was paid extra usage, which a new CLI tells just after the answer.
+
+        This comes before the answer's end is sent, because a caller that has the end may hang up or ask again.
+        """
+        with contextlib.suppress(TimeoutError, Failure):
+            async with asyncio.timeout(LINGER_SECONDS):
+                while not isinstance(line := await self._cli.receive(), RateLimit):
+                    if is_unasked_work(line):
+                        self._kill_unless_idle(is_idle=isinstance(line, TurnResult))
+                        self._lingers = False
+                        return
+                reader.read(line)
 
     def _kill_unless_idle(self, *, is_idle: bool) -> None:
         """Kill a CLI that is about to call the model unasked. Only SIGKILL is fast enough for that."""
