@@ -11,8 +11,9 @@ from server.commands import terminal
 from translate.core import jsontext
 from translate.core.failures import UserError
 from translate.records import amounts
-from translate.records.usage import Chat, Grouping, Miss, Report, Total, Waste, printed_form
-from transport.commands.usage_report import load_report
+from translate.records.unpriced import HOW_TO_PRICE, PRICE_EXAMPLE
+from translate.records.usage import Chat, Grouping, Miss, Report, Total, Waste, dearest, printed_form
+from transport.commands.usage_report import load_report, report_settings
 from transport.host.home import Home
 
 MAX_DAYS = 3650
@@ -62,7 +63,10 @@ def usage(*, by: Grouping = "day", days: int = 7, json: bool = False, web: bool 
 
         open_page(days)
         return
-    spent = load_report(Home.locate(), days, [by])
+    home = Home.locate()
+    if problem := report_settings(home)[1]:
+        print(f"gateway: {terminal.safe(problem)}", file=sys.stderr)
+    spent = load_report(home, days, [by])
     if json:
         _print_json(printed_form(spent, by))
     elif spent.total.requests:
@@ -145,8 +149,10 @@ def _show_amounts(spent: Report) -> None:
         _paragraph(
             f"Unpriced, and in no amount: {amounts.counted(total.unpriced_requests, 'request')} to {names}{more}"
         )
-        _paragraph("Their usage never came, or their model has no price. To set one in gateway.toml:", "dim")
-        _paragraph("modelMetadata.MODEL.price = { input = 3, output = 15 }", "dim")
+        for model in list(unpriced)[:MAX_UNPRICED_MODELS]:
+            _paragraph(f"{model}: {spent.unpriced_reasons[model]}", "dim")
+        _paragraph(HOW_TO_PRICE, "dim")
+        _paragraph(PRICE_EXAMPLE, "dim")
     if spent.failures:
         counts = ", ".join(f"{count:,} {code}" for code, count in spent.failures.items())
         _paragraph(f"Failed: {counts}. For fixes: gateway doctor")
@@ -160,9 +166,9 @@ def _show_misses(spent: Report, by: Grouping) -> None:
         _paragraph(f"{count} cost {tokens} tokens that had been sent before.", "yellow")
         _paragraph(f"Wasted: {_wasted(spent.miss_causes)}.", "yellow")
         if len(misses) > MAX_MISSES:
-            terminal.say(f"The {MAX_MISSES} largest:")
+            terminal.say(f"The {MAX_MISSES} dearest:")
         place = {"chat": "Project", "thread": "Thread"}.get(by, "Model")
-        rows = [_miss_cells(miss, place) for miss in misses[:MAX_MISSES]]
+        rows = [_miss_cells(miss, place) for miss in dearest(misses, MAX_MISSES)]
         terminal.table(("When", place, "Cause", "Tokens", "Price"), rows, numeric=("Tokens", "Price"))
         if spent.miss_causes[0].tokens:
             _paragraph(spent.miss_causes[0].advice, "dim")

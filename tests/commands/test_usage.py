@@ -150,8 +150,38 @@ def test_a_narrow_terminal_loses_token_columns_before_money(shell, spent, monkey
         ('[providers.a]\ntype = "anthropic-api"\nmodelMetadata.b.price = { input = 1 }', "price: output is missing"),
     ],
 )
-def test_a_wrong_price_or_limit_is_named(shell, settings, complaint):
+def test_a_wrong_price_or_limit_is_named_and_the_report_goes_on(shell, spent, settings, complaint):
     shell.configure()
     shell.home.config_file.write_text(settings)
 
-    assert complaint in shell("usage").complaint
+    ended = shell("usage", "--json").succeeded()
+
+    assert complaint in ended.stderr
+    assert json.loads(ended.stdout)["total"]["requests"] == 4
+
+
+def test_the_dearest_misses_come_first_and_a_proxy_is_told_how_to_get_a_price(shell):
+    ledger = Ledger(shell.home.ledger_file)
+    for provider, route, vendor, model, tokens in (
+        ("proxy", "anthropic-api", "local", "claude-sonnet-4-6", 190_000),
+        ("plan", "claude-subscription", "anthropic", "claude-opus-5", 180_000),
+        ("api", "anthropic-api", "anthropic", "claude-haiku-4-5", 100_000),
+        ("api", "anthropic-api", "anthropic", "claude-opus-5", 50_000),
+    ):
+        target = {"provider": provider, "route": route, "vendor": vendor, "model": model}
+        ledger.add(record(**target, input_tokens=tokens, cache_miss="tools", missed_tokens=tokens), None)
+    ledger.close()
+    lines = shell("usage").succeeded().lines
+
+    assert [line.partition(" tools ")[2] for line in lines if " tools " in line] == [
+        "50.0k $0.23",
+        "100.0k $0.09",
+        "180.0k $0.81 (plan)",
+        "190.0k unpriced",
+    ]
+    assert "proxy/claude-sonnet-4-6: A server or proxy on a local address never gets a hosted model's price." in lines
+
+    example = next(line for line in lines if line.startswith("modelMetadata")).replace("MODEL", "claude-sonnet-4-6")
+    proxy = '[providers.proxy]\ntype = "anthropic-api"\nbaseUrl = "http://127.0.0.1:1/v1"\n'
+    shell.home.config_file.write_text(proxy + example)
+    assert "Billed: $0.92" in shell("usage").succeeded().lines  # $0.57, $0.10 and $0.25.

@@ -127,4 +127,7 @@ def test_a_new_user_is_told_what_to_do_and_each_address_works_once(new_gateway, 
 
         gateway.configure("port = [")
         refresh(other)
-        expect(other.locator("#trouble")).to_contain_text("gateway.toml")
+        expect(other.locator("#today > .callout")).to_contain_text("gateway.toml")
+
+        (gateway.home / "ledger.sqlite3").write_text("No database. " * 100)
+        expect(other.locator("#trouble")).to_contain_text("Move the file away")

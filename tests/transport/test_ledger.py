@@ -90,4 +90,7 @@ def test_a_title_counts_under_the_chat_that_started_beside_it(path, order):
     pair = [(turn("chat", 100), SHAPE), (turn("title", 101), replace(SHAPE, is_title=True))]
     others = (turn("earlier", 50), SHAPE), (turn("elsewhere", 99, project="blog"), SHAPE)
 
-    assert [row.chat_id for row in written(path, *others, *pair[::order])] == ["earlier", "elsewhere", "chat", "chat"]
+    rows = written(path, *others, *pair[::order])
+
+    assert [row.chat_id for row in rows] == ["earlier", "elsewhere", "chat", "chat"]
+    assert [row.kind for row in rows] == ["turn", "turn", "turn", "title"]

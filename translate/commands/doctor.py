@@ -13,6 +13,7 @@ from translate.profiles.local_servers import SMALL_WINDOW, local_server_of
 from translate.records import amounts, network
 from translate.records.accounting import Record
 from translate.records.daily_cap import PRICE_ADVICE, CapStatus, unpriced_warning
+from translate.records.fixes import FAILURE_FIXES, GENERAL_FIX
 from translate.records.status import ProviderStatus, Status
 from translate.records.usage import failure_counts
 from translate.stages.route.consent import alias_line, find_without_chat
@@ -23,31 +24,6 @@ TESTED = {
     "codex": ("@openai/codex", "0.177.3"),
     "claude": ("@anthropic-ai/claude-code", "2.1.358"),
     "copilot": ("@github/copilot", "1.0.102"),
-}
-
-_FAILURE_FIXES: dict[str, str] = {
-    Code.MODEL_NOT_FOUND: "Use a name from `gateway models`. Map those that Codex picks itself under [aliases].",
-    Code.LOGIN_REQUIRED: "Sign in with `gateway login ID`, or store a new key with `gateway add ID`.",
-    Code.CLI_UNAVAILABLE: "Install the provider's CLI, or set its `command` in gateway.toml.",
-    Code.INSUFFICIENT_QUOTA: "Check the provider's billing settings.",
-    Code.USAGE_LIMIT_REACHED: "Use another model until the limit resets. `gateway status` says when.",
-    Code.DAILY_CAP_REACHED: "Raise dailyDollars under [limits], or use a model that is not billed until midnight.",
-    Code.CACHE_MISS_STOP: "Compact the chat or start a new one. `gateway usage` shows why the cache was missed.",
-    Code.RATE_LIMIT_EXCEEDED: "Codex waits and retries. If it keeps happening, run fewer chats at once.",
-    Code.CONTEXT_LENGTH_EXCEEDED: "Set the model's true contextWindow under modelMetadata, so Codex compacts in time.",
-    Code.REQUEST_TOO_LARGE: "Give a local model a larger context window. Otherwise compact the chat or drop images.",
-    Code.SESSION_REFUSED: "Close some chats, or raise `max` in the provider's session settings.",
-    Code.UNSUPPORTED_INPUT: "Check the model's inputModalities in `gateway models`.",
-    Code.INVALID_REQUEST: "Pick the model and its effort again in /model. Codex showed the exact reason.",
-    Code.NETWORK_BLOCKED: "Check the proxy and certificate variables, and whether the network has a sign-in page.",
-    Code.UPSTREAM_REJECTED: "Try another model or effort. `gateway explain` shows what is sent.",
-    Code.INVALID_TOOL_CALL: "Pick a model that is better at calling tools.",
-    Code.OUTPUT_TRUNCATED: "Ask for smaller steps, or lower the effort.",
-    Code.UPSTREAM_TIMEOUT: "Raise upstreamSilenceSeconds if the model is just slow.",
-    Code.UPSTREAM_UNAVAILABLE: "Check the network and the provider's status page.",
-    Code.UPSTREAM_DISCONNECTED: "Check the network, and any proxy that ends long connections.",
-    Code.GATEWAY_BUSY: "Raise maxConcurrentRequests, unless the server was just being stopped.",
-    Code.INTERNAL_ERROR: "Please report this, with the end of server.log.",
 }
 
 
@@ -209,7 +185,7 @@ def daily_cap(cap: CapStatus | None) -> Iterator[Finding]:
         return
     if cap.is_reached:
         text = f"{cap.summary()}, so billed requests are refused."
-        yield Finding("warning", "daily cap", text, _FAILURE_FIXES[Code.DAILY_CAP_REACHED])
+        yield Finding("warning", "daily cap", text, FAILURE_FIXES[Code.DAILY_CAP_REACHED])
     else:
         yield Finding("ok", "daily cap", cap.summary())
     for model in cap.unpriced_models:
@@ -224,7 +200,7 @@ def recent_failures(records: Sequence[Record]) -> Iterator[Finding]:
     for code, count in counts.items():
         sources = sorted({record.provider for record in records if record.error_code == code and record.provider})
         text = f"{count:,} {code} in the last 24 hours{' from ' * bool(sources)}{', '.join(sources)}."
-        yield Finding("warning", "failures", text, _FAILURE_FIXES.get(code, "Ask again, or pick another model."))
+        yield Finding("warning", "failures", text, FAILURE_FIXES.get(code, GENERAL_FIX))
 
 
 def _only_prints_token(written: Json, provider: Json) -> bool:

@@ -55,7 +55,7 @@ class DaySpend:
         if charge.value:
             self.dollars += charge.value
             self._charging_models.add(model_of(record))
-        elif charge.value is None and _needs_price(record):
+        elif charge.value is None and _needs_price(record, self._prices):
             self.unpriced_models.add(model_of(record))
 
     def status(self, cap: float) -> CapStatus:
@@ -99,10 +99,10 @@ def _reaches(dollars: float, cap: float) -> bool:
     return round(dollars, 9) >= cap  # In floating point, 0.7 and 0.1 come to less than 0.8.
 
 
-def _needs_price(record: Record) -> bool:
+def _needs_price(record: Record, prices: PriceList) -> bool:
     """Whether an unpriced request shows a gap that will recur. A cut stream, or a search service, is no model's gap."""
     is_whole = record.usage_reported or record.outcome == "completed"
-    return is_whole and record.route is not None and record.vendor != LOCAL
+    return is_whole and record.route is not None and (record.vendor != LOCAL or prices.takes_a_key(record))
 
 
 def _has_reset(paid: Record, plan: Sequence[Limit], now: float) -> bool:

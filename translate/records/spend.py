@@ -49,15 +49,16 @@ class PriceList(Struct, frozen=True):
 
     def miss_charge(self, record: Record) -> Charge:
         """Return how much less a request would have cost if its missed tokens had been read from the cache."""
-        charge, rate = self.charge(record), self.rate(record)
+        amount, rate = self.amount(record), self.rate(record)
         if not record.missed_tokens:
-            return Charge(charge.amount, 0.0)
-        if charge.value is None or rate is None:
-            return Charge(charge.amount, None)
+            return Charge(amount, 0.0)
+        reported = record.credits if amount == "credits" else record.dollars
+        if rate is None or (amount == "credits" and reported is None):
+            return Charge(amount, None)
         # Taken as a share, so that it also holds for a reported cost and for credits.
         listed = cost(record, rate)
         wasted_share = 1 - cost(as_cache_hit(record), rate) / listed if listed else 0
-        return Charge(charge.amount, charge.value * max(wasted_share, 0))
+        return Charge(amount, (listed if reported is None else reported) * max(wasted_share, 0))
 
     def amount(self, record: Record) -> Amount:
         if record.route in CREDIT_ROUTES or (record.credits is not None and record.route is None):
@@ -82,6 +83,13 @@ class PriceList(Struct, frozen=True):
     def vendor(self, record: Record) -> str | None:
         # A row of the ledger's first version names none, so the provider's present address has to tell.
         return _vendor_of(self._provider(record)) if record.vendor is None else record.vendor
+
+    def takes_a_key(self, record: Record) -> bool:
+        """Whether the provider is sent a key. On a local address, that suggests a proxy to a service that bills."""
+        provider = self._provider(record)
+        return isinstance(provider, KeyedProvider) and bool(
+            provider.api_key_env or provider.api_key_file or provider.api_key_command
+        )
 
     def _provider(self, record: Record) -> Provider | None:
         """Return the settings of the record's provider, unless its id has since been given to another route."""

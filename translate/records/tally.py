@@ -10,6 +10,7 @@ from translate.records.accounting import Record
 from translate.records.batches import Batch
 from translate.records.savings import MISS_ADVICE, CacheLifetimes, kind_of_cause
 from translate.records.spend import Charge, PriceList
+from translate.records.unpriced import why_unpriced
 from translate.records.usage import Chat, Failed, Grouping, Miss, Report, Total, Waste
 
 T = TypeVar("T")
@@ -45,6 +46,7 @@ class _Tally:
         self._sub_agents: dict[tuple[str | None, str], Total] = {}
         self._failed: dict[tuple[str, str], Failed] = {}
         self._unpriced = collections.Counter[str]()
+        self._unpriced_reasons: dict[str, str] = {}
         self._misses: list[Miss] = []
         self._wastes: dict[str, Waste] = {}
         self._lifetimes = CacheLifetimes(prices)
@@ -59,6 +61,7 @@ class _Tally:
                 _add(row, batch, charge)
         if charge.value is None:
             self._unpriced[_model(record)] += batch.requests
+            self._unpriced_reasons[_model(record)] = why_unpriced(record, self._prices)
         if code := record.error_code:
             time = self._time(batch.last_started_at)
             first = Failed(code, record.provider, record.model, 0, time)
@@ -101,9 +104,10 @@ class _Tally:
             failures=dict(failures.most_common()),
             failed=sorted(self._failed.values(), key=lambda failed: -failed.requests),
             cache_misses=self._misses,
-            miss_causes=sorted(self._wastes.values(), key=lambda waste: -waste.tokens),
+            miss_causes=sorted(self._wastes.values(), key=_dearest_first),
             savings=self._lifetimes.savings(),
             unpriced_models=dict(self._unpriced.most_common()),
+            unpriced_reasons=self._unpriced_reasons,
         )
 
     def _row(self, by: Grouping, record: Record) -> Total:
@@ -178,6 +182,10 @@ def _finished(total: Total) -> Total:
         total.name = f"{total.project or 'Chat'}, {total.started_at:%b %d %H:%M}"
         total.sub_agents = _in_order(total.sub_agents, "thread")
     return total
+
+
+def _dearest_first(waste: Waste) -> tuple[float, ...]:
+    return -waste.billed_dollars, -(waste.credits or 0), -waste.list_price_dollars, -waste.tokens
 
 
 def _in_order(rows: Iterable[Total], by: Grouping) -> list[Total]:

@@ -1,6 +1,7 @@
 """The report of what was spent and wasted, which the terminal and the page both show."""
 
 import collections
+import heapq
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal
@@ -101,6 +102,15 @@ class Report(Struct, frozen=True, kw_only=True):
     miss_causes: list[Waste]
     savings: list[Saving]
     unpriced_models: dict[str, int]
+    unpriced_reasons: dict[str, str] = {}  # For each of those models, why a request had no price.
+
+
+def dearest(misses: Sequence[Miss], count: int) -> list[Miss]:
+    """Return the misses that cost most. Amounts cannot be compared, so the billed come first and the unpriced last."""
+    order = ("billed", "credits", "list_price")
+    return heapq.nsmallest(
+        count, misses, key=lambda miss: (not miss.price, order.index(miss.amount), -(miss.price or 0), -miss.tokens)
+    )
 
 
 def printed_form(report: Report, by: Grouping) -> dict[str, object]:
@@ -115,6 +125,7 @@ def printed_form(report: Report, by: Grouping) -> dict[str, object]:
         "miss_causes": report.miss_causes,
         "savings": report.savings,
         "unpriced_models": report.unpriced_models,
+        "unpriced_reasons": report.unpriced_reasons,
     }
 
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta, tzinfo
 from pathlib import Path
 
+from translate.core.config import Config
+from translate.core.failures import UserError
 from translate.records import tally
 from translate.records.batches import bounds_of
 from translate.records.spend import PriceList
@@ -12,14 +14,22 @@ from transport.commands.price_table import table_rates
 from transport.host.home import Home
 from transport.storage import ledger_sums
 from transport.storage.ledger import reading
-from transport.storage.settings import load_settings
+from transport.storage.settings import completed, load_settings
 
 
 def load_report(home: Home, days: int, groupings: Sequence[Grouping] = ("day", "model", "chat")) -> Report:
     """Return the report on the last local days, today included."""
     since = datetime.combine(date.today() - timedelta(days - 1), time.min).timestamp()
-    prices = PriceList(load_settings(home).config.providers, table_rates)
+    prices = PriceList(report_settings(home)[0].providers, table_rates)
     return read_report(home.ledger_file, since, prices, groupings, None)
+
+
+def report_settings(home: Home) -> tuple[Config, str | None]:
+    """Return the settings, or the defaults and a warning. A mistake in gateway.toml must not hide what was spent."""
+    try:
+        return load_settings(home).config, None
+    except UserError as error:
+        return completed(Config()).config, f"Your own prices and limits are left out of this report. {error}"
 
 
 def read_report(

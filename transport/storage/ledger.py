@@ -94,6 +94,8 @@ class Ledger:
                 _join_chat(database, record)
                 if shape and record.outcome == "completed":
                     _compare_with_previous(database, record, shape)
+                if shape and shape.is_title:
+                    record.kind = "title"  # Codex calls it a turn, and a turn in another thread is a sub-agent's.
                 database.execute(_INSERT, astuple(record))
         except sqlite3.Error:
             self.close()

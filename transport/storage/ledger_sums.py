@@ -47,9 +47,11 @@ def batches(database: sqlite3.Connection, since: float, bounds: Bounds, *, by_th
     keys = (*_ALIKE, *(_THREAD if by_thread else ()))
     cases = (*_CASES, *(f"input_tokens > {size:d}" for size in sorted(bounds.sizes)))
     names = (*keys, *_AGGREGATES)
+    # Most of the time goes into sorting, and SQLite sorts by one key much faster than by twenty that seldom differ.
+    bits = " + ".join(f"(({case}) << {place})" for place, case in enumerate(cases))
     query = f"""
         SELECT count(*), max(input_tokens), max(started_at), {", ".join((*keys, *_AGGREGATES.values()))}
-        FROM requests WHERE started_at >= ? AND started_at < ? GROUP BY {", ".join((*keys, *cases))}"""
+        FROM requests WHERE started_at >= ? AND started_at < ? GROUP BY json_array({", ".join(keys)}, {bits})"""
     next_request = "SELECT started_at FROM requests WHERE started_at >= ? ORDER BY started_at LIMIT 1"
     while first := database.execute(next_request, (since,)).fetchone():
         since = bounds.next_after(first[0])

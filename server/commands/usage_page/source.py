@@ -7,17 +7,15 @@ from datetime import date, datetime
 from functools import partial
 from typing import Generic, TypeVar
 
-from translate.commands import doctor
-from translate.core.config import Config
 from translate.core.failures import UserError
+from translate.records.fixes import FAILURE_FIXES
 from translate.records.page.glance import Present, glance
 from translate.records.page.history import History, details, periods
 from translate.records.usage import Total
-from transport.commands.usage_report import load_report
+from transport.commands.usage_report import load_report, report_settings
 from transport.host import files, instance
 from transport.host.home import Home
 from transport.storage.plan_limits import load_limits
-from transport.storage.settings import load_settings
 
 # After a reading, the ledger is left alone for this many times as long as the reading took.
 REST_FACTOR = 10
@@ -56,8 +54,8 @@ class Source:
         """Render the page for the `days` and the `show` of its address. A choice that is not offered is ignored."""
         stamp = self._stamp()
         history = self._histories.get(choices.get("days", ""), self._histories[str(self._days)]).at(stamp)
-        present = self._present(load_settings(self._home).config, self._spent_today.at(stamp))
-        return glance(present) + details(history, periods(self._days), choices.get("show", ""), doctor._FAILURE_FIXES)
+        present = self._present(self._spent_today.at(stamp))
+        return glance(present) + details(history, periods(self._days), choices.get("show", ""), FAILURE_FIXES)
 
     def _stamp(self) -> object:
         """Return a value that changes with the day, the ledger's rows and the user's prices."""
@@ -66,7 +64,8 @@ class Source:
         # A stamp ends with the size. A reader may itself leave an empty -wal file behind, which is no change.
         return date.today(), [stamp for stamp in stamps if stamp and stamp[-1]]
 
-    def _present(self, config: Config, spent: Total) -> Present:
+    def _present(self, spent: Total) -> Present:
+        config, settings_problem = report_settings(self._home)
         try:
             server, problem = instance.server_status(self._home, config.port), None
         except UserError as error:
@@ -78,6 +77,7 @@ class Source:
             limits={name: limits for name, limits in load_limits(self._home).items() if name in config.providers},
             server=server,
             server_problem=problem,
+            settings_problem=settings_problem,
         )
 
     def _read_today(self) -> Total:

@@ -57,6 +57,6 @@ def test_a_long_table_says_that_it_is_cut():
 
     html = history_of(report)
 
-    assert "Table of 51 misses: the largest 50" in html
+    assert "Table of 51 misses: the dearest 50" in html
     assert "Table of 101 chats: the first 100" in html
     assert (html.count("Mar 02 09:30"), html.count('<th scope="row">&lt;shop&gt;')) == (50, 100)

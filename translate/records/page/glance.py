@@ -22,6 +22,7 @@ class Present(Struct, frozen=True, kw_only=True):
     limits: dict[str, list[Limit]] = {}
     server: Status | None = None
     server_problem: str | None = None  # Why the server could not be asked.
+    settings_problem: str | None = None  # Why gateway.toml could not be read.
 
 
 def glance(present: Present) -> Html:
@@ -33,7 +34,8 @@ def glance(present: Present) -> Html:
         _amount(CREDITS, spent, tag("p.note", "Taken from your Copilot allowance.")),
     )
     state = tag("div.pair", _plans(present), _running(present))
-    return tag("section", heading, tag("div.amounts", *cards), state, id="today")
+    problem = present.settings_problem and tag("p.callout.bad", present.settings_problem)
+    return tag("section", heading, problem, tag("div.amounts", *cards), state, id="today")
 
 
 def _amount(measure: Measure, spent: Total, *notes: Html) -> Html:

@@ -3,8 +3,10 @@
 from collections.abc import Callable, Mapping
 
 from translate.records import amounts
+from translate.records.fixes import GENERAL_FIX
 from translate.records.page.markup import Html, folded_table, panel, prose, tag
-from translate.records.usage import Failed, Miss, Report, Saving, Waste
+from translate.records.unpriced import HOW_TO_PRICE, PRICE_EXAMPLE
+from translate.records.usage import Failed, Miss, Report, Saving, Waste, dearest
 
 MAX_MISSES = 50
 
@@ -21,11 +23,11 @@ _MISS_COLUMNS: dict[str, Callable[[Miss], str]] = {
 def misses(report: Report) -> Html:
     if not report.cache_misses:
         return panel("misses", "Cache misses", tag("p.note", "None was recorded in this period."))
-    largest = [[cell(miss) for cell in _MISS_COLUMNS.values()] for miss in report.cache_misses[:MAX_MISSES]]
+    rows = [[cell(miss) for cell in _MISS_COLUMNS.values()] for miss in dearest(report.cache_misses, MAX_MISSES)]
     label = f"Table of {amounts.counted(len(report.cache_misses), 'miss', 'misses')}"
     if len(report.cache_misses) > MAX_MISSES:
-        label += f": the largest {MAX_MISSES}"
-    table = folded_table("misses-table", label, list(_MISS_COLUMNS), largest)
+        label += f": the dearest {MAX_MISSES}"
+    table = folded_table("misses-table", label, list(_MISS_COLUMNS), rows)
     causes = tag("ul.rows.ruled", *map(_cause, report.miss_causes))
     return panel(
         "misses",
@@ -75,7 +77,7 @@ def _failure(code: str, count: int, sources: list[Failed], fix: str) -> Html:
     return tag(
         "li",
         tag("p.line", tag("span.dot.bad", code), tag("span.note", amounts.counted(count, "time"))),
-        tag("p.fix", prose(fix or "Ask again, or pick another model.")),
+        tag("p.fix", prose(fix or GENERAL_FIX)),
         tag("p.note", f"Last at {latest.last_time:%b %d %H:%M}{where}"),
     )
 
@@ -84,11 +86,12 @@ def unpriced(report: Report) -> Html | None:
     if not report.unpriced_models:
         return None
     rows = (
-        tag("li", tag("p.line", tag("span", model), tag("span.note", amounts.counted(count, "request"))))
+        tag(
+            "li",
+            tag("p.line", tag("span", model), tag("span.note", amounts.counted(count, "request"))),
+            tag("p.note", report.unpriced_reasons[model]) if model in report.unpriced_reasons else None,
+        )
         for model, count in report.unpriced_models.items()
     )
-    advice = (
-        "These are in none of the amounts. To count a model, set its `price` under "
-        "`modelMetadata` in gateway.toml, in dollars for a million tokens."
-    )
+    advice = f"These are in none of the amounts. {HOW_TO_PRICE} `{PRICE_EXAMPLE}`"
     return panel("unpriced", "Models without a price", tag("ul.rows.ruled", *rows), tag("p.note", prose(advice)))
