@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 GROUPS = {
     "Start here": {
         "codex": ("codex:codex", "Run Codex through the gateway, starting the server if need be."),
+        "claude": ("claude:claude", "Run Claude Code through the gateway, in the same way."),
         "add": ("add:add", "Add a provider, or give one a new key."),
         "doctor": ("doctor:doctor", "Find what is wrong, and say how to fix it."),
     },
@@ -95,6 +96,11 @@ def _run_without_parser(words: list[str]) -> None:
             from server.commands.codex import codex
 
             codex(*arguments)
+        case ["claude", *arguments]:
+            from server.commands.claude import claude
+
+            gc.enable()  # This process stays for as long as Claude Code does.
+            claude(*arguments)
         case ["token", "--start", "--port", port, "--config-folder", config, "--state-folder", state] if (
             port.isdecimal()
         ):
@@ -118,7 +124,18 @@ def _run_without_parser(words: list[str]) -> None:
     sys.exit(0)
 
 
+def _leave_claude_code() -> None:
+    """Take back the environment from before `gateway claude`, if this command was run from inside it."""
+    if "GATEWAY_DISPLACED_SECRETS" in os.environ:
+        from translate.commands.claude_settings import outer_environment
+
+        outer = outer_environment(os.environ)
+        os.environ.clear()
+        os.environ.update(outer)
+
+
 def main() -> None:
+    _leave_claude_code()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # An ASCII locale cannot show bars, ticks or accents.
     try:

@@ -72,7 +72,7 @@ def test_a_toml_example_is_a_valid_configuration(page, text):
 @found(r"```sh\n.*?```|`gateway .*?`")
 def test_a_command_in_the_text_exists_with_its_flags(page, text):
     for words in map(shlex.split, re.findall(r"(?<=[`\n(])gateway ([a-z][^`#\n)]*)", text)):
-        if words[0] != "codex":  # All after that is Codex's.
+        if words[0] not in ("codex", "claude"):  # All after these is passed on.
             command, _, unknown, _ = build_app(words).parse_known_args(with_operand(words))
             assert (command.__module__.rpartition(".")[0], unknown) == ("server.commands", [])
 

@@ -5,7 +5,7 @@ import shutil
 
 from translate.commands import claude_arguments
 from translate.core.failures import UserError
-from transport.commands import codex_process
+from transport.commands import foreground
 from transport.host import head_start
 from transport.host.home import Home
 
@@ -24,9 +24,9 @@ def claude(*arguments: str) -> None:
     if program is None:
         raise UserError(NO_CLAUDE)
     if not parsed.needs_server:
-        codex_process.become([program, *arguments], os.environ)
+        foreground.become([program, *arguments], os.environ)
     head_start.give(Home.locate())
 
     from server.commands.claude_launch import launch  # The server loads meanwhile.
 
-    codex_process.end_like(launch(program, parsed))
+    foreground.end_like(launch(program, parsed))

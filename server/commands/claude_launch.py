@@ -1,14 +1,18 @@
 """The work of `gateway claude`: it settles the model, and stays as Claude Code's parent to undo its picks."""
 
 import os
+from collections.abc import Sequence
+from typing import NoReturn
 
-from server.commands.codex_model import ModelSearch, warn
+from server.commands.launch_model import ModelSearch, warn, why_no_model
 from translate.commands import claude_models, claude_settings, codex_start
 from translate.commands.claude_arguments import ClaudeArguments
 from translate.core.config import Config
+from translate.core.failures import UserError
 from translate.core.turn import Target
+from translate.records.status import ProviderStatus
 from translate.stages.route.index import ModelIndex
-from transport.commands import claude_files, codex_process
+from transport.commands import claude_files, foreground
 from transport.host import instance
 from transport.host.home import Home
 from transport.storage.asked import load_habits
@@ -17,6 +21,14 @@ from transport.storage.settings import load_settings
 
 
 class _Search(ModelSearch):
+    """Looks only among the providers that can serve Claude Code."""
+
+    client = codex_start.CLAUDE_CODE
+
+    def _give_up(self, failed: Sequence[ProviderStatus]) -> NoReturn:
+        serving = [entry for entry in failed if entry.id in self.index.config.providers]
+        raise UserError(why_no_model(serving) or claude_models.NONE_CAN_SERVE)
+
     def _reload(self) -> None:
         self.index = ModelIndex(claude_models.without_plans(self._config), load_listings(self._home))
 
@@ -35,8 +47,10 @@ def launch(program: str, arguments: ClaudeArguments) -> int:
         claude_files.passing(claude_settings.settings(lineup, index, users)) as settings,
         claude_files.undoing_picks(home, index, start.slug, warn),
     ):
-        command = [program, "--settings", settings, "--model", lineup.name_of(start), *arguments.others]
-        return codex_process.run_in_foreground(command, environ)
+        # Without this flag, a resumed chat stays with its own model.
+        model = ["--model", lineup.name_of(start)] if arguments.model else []
+        command = [program, "--settings", settings, *model, *arguments.others]
+        return foreground.run_in_foreground(command, environ)
 
 
 def _settle_model(home: Home, config: Config, asked: object) -> tuple[Target, ModelIndex]:
@@ -49,6 +63,10 @@ def _settle_model(home: Home, config: Config, asked: object) -> tuple[Target, Mo
         claude_models.check_served(name, everything)
         return search.asked(name) or search.index.resolve(name), search.index
     chosen = codex_start.chosen_name(saved, config)
-    if (default := everything.find(chosen or "")) and not claude_models.can_serve(default.provider):
-        chosen = saved.model
-    return search.chosen(chosen, may_ask=True) if chosen else search.default(), search.index
+    default = everything.find(chosen or "")
+    is_plan = default is not None and not claude_models.can_serve(default.provider)
+    name = (saved.model if is_plan else chosen) or ""
+    start = search.chosen(name, may_ask=True) if name else search.default()
+    if is_plan and not name:
+        warn(f"Your defaultModel cannot serve Claude Code, which starts with {start.slug}.")
+    return start, search.index

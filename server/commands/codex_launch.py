@@ -6,7 +6,7 @@ import sys
 import time
 from typing import NoReturn
 
-from server.commands.codex_model import ModelSearch, warn
+from server.commands.launch_model import ModelSearch, warn
 from translate.commands import codex_chats, codex_settings, codex_start
 from translate.commands.codex_arguments import CodexArguments, check_version
 from translate.commands.codex_chats import Chat
@@ -14,7 +14,7 @@ from translate.core.failures import UserError
 from translate.core.jsontext import Json
 from translate.core.turn import Target
 from translate.stages.route.index import ModelIndex
-from transport.commands import codex_files, codex_process, launches
+from transport.commands import codex_files, foreground, launches
 from transport.commands.codex_chats import NoAnswerError, SavedChats, saved_chats
 from transport.host import instance
 from transport.host.home import Home
@@ -30,7 +30,7 @@ def launch(program: str, parsed: CodexArguments) -> NoReturn:
             if not parsed.only_inspects:
                 raise
             warn(f"{error}\nWhat follows is about Codex without the gateway.")
-    codex_process.become([program, *parsed.words], codex_settings.bypassing_proxy(os.environ))
+    foreground.become([program, *parsed.words], codex_settings.bypassing_proxy(os.environ))
 
 
 class _Launch:
@@ -65,7 +65,7 @@ class _Launch:
         if self._arguments.opens_screen and sys.stderr.isatty():
             self._run_and_follow_up(command, search.index)
         self._give_gpt_tip(search.index)
-        codex_process.become(command, self._environ)
+        foreground.become(command, self._environ)
 
     def _settle_model(self, search: ModelSearch, chat: Chat | None) -> Json:
         """Bring the profile up to date, and return the settings by which this launch differs from it."""
@@ -136,7 +136,7 @@ class _Launch:
     def _run_and_follow_up(self, command: list[str], index: ModelIndex) -> NoReturn:
         """Run Codex's screen, and afterwards say what it has covered, and how to come back to the chat."""
         started_at = time.time()
-        status = codex_process.run_in_foreground(command, self._environ)
+        status = foreground.run_in_foreground(command, self._environ)
         if status >= 0:
             with contextlib.suppress(OSError, KeyboardInterrupt):  # The terminal may be gone. The status must not be.
                 if status == 0 and not codex_files.is_set_up() and not self._arguments.is_elsewhere:
@@ -145,7 +145,7 @@ class _Launch:
                     if status or note != codex_chats.FORK_HINT:
                         warn(note)
                 self._give_gpt_tip(index)
-        codex_process.end_like(status)
+        foreground.end_like(status)
 
     def _show_way_back(self, started_at: float) -> None:
         latest: list[Chat] = []

@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from blacksheep import Application, Content, Request, Response, Router
 
@@ -91,7 +92,8 @@ async def create_message(request: Request) -> Response:
     gateway, connection = _context(request)
     gateway.registry.reload()
     caller = MessagesCaller(connection.headers)
-    await inference.serve(caller, connection, gateway.registry, gateway.upstreams, gateway.load)
+    as_search = partial(search.serve_claude_code, connection, gateway.registry, gateway.upstreams)
+    await inference.serve(caller, connection, gateway.registry, gateway.upstreams, gateway.load, as_search)
     return Response(204)  # Never sent, as above.
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 import time
+from collections.abc import Awaitable, Callable
 
 from server.web.channel import Channel
 from server.web.connection import Connection, Gone
@@ -16,13 +17,25 @@ from transport.host.log import log_fault
 from transport.registry import Registry
 
 
-async def serve(caller: Caller, connection: Connection, registry: Registry, upstreams: Upstreams, load: Load) -> None:
+async def serve(
+    caller: Caller,
+    connection: Connection,
+    registry: Registry,
+    upstreams: Upstreams,
+    load: Load,
+    divert: Callable[[bytearray], Awaitable[bool]] | None = None,
+) -> None:
+    """`divert` sees the body first, and returns whether it has answered the request and recorded it."""
     translation = Translation(caller, secrets.token_hex(16), time.time)
     channel, config = Channel(translation, connection), registry.settings.config
     try:
         with translation.catching(), Admission(load, config.max_concurrent_requests, connection.headers) as admission:
             await connection.read_body(admission.add)
-            translation.receive_request(admission.take_body())
+            body = admission.take_body()
+            if divert and await divert(body):
+                return
+            translation.receive_request(body)
+            del body  # The translation frees it as early as it can.
             index = await registry.index_for(translation.envelope.model)
             translation.prepare(index, upstreams.limits.by_provider, registry.threads)
             await upstreams.caps.admit(translation, index)

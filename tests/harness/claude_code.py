@@ -2,15 +2,12 @@
 
 import json
 import os
-import subprocess
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from tests.harness.programs import PATIENCE_SECONDS, private_path
+from tests.harness.gateway import COMMAND
+from tests.harness.programs import private_path
 from tests.harness.terminal import Terminal
-
-COMMAND = (sys.executable, "-c", "import sys; from server.commands.claude import claude; claude(*sys.argv[1:])")
 
 
 class ClaudeCode:
@@ -44,12 +41,10 @@ class ClaudeCode:
         return self.ask(model, prompt, "--continue", *flags)
 
     def run(self, *arguments):
-        env = self.gateway.env | self.env
-        options = {"stdin": subprocess.DEVNULL, "capture_output": True, "text": True, "timeout": PATIENCE_SECONDS}
-        return subprocess.run([*COMMAND, *arguments], env=env, cwd=self.workspace, check=False, **options)
+        return self.gateway.run("claude", *arguments, env=self.env, cwd=self.workspace)
 
     def terminal(self, *arguments):
-        return Terminal([*COMMAND, *arguments], self.gateway.env | self.env, self.workspace)
+        return Terminal([*COMMAND, "claude", *arguments], self.gateway.env | self.env, self.workspace)
 
 
 @dataclass

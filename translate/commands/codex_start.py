@@ -28,6 +28,17 @@ class Saved(Struct, frozen=True):
     predates_settings: bool = False  # Whether gateway.toml was written after the profile.
 
 
+class Client(Struct, frozen=True):
+    """A program that the gateway starts with a model."""
+
+    title: str
+    with_model: str  # The command that starts it, up to a model's name.
+
+
+CODEX = Client("Codex", "gateway codex -m")
+CLAUDE_CODE = Client("Claude Code", "gateway claude --model")
+
+
 def default_name(config: Config) -> str:
     """Return `defaultModel`, or what it is an alias of, so that a changed alias counts as a changed default."""
     name = config.default_model or ""
@@ -88,13 +99,13 @@ def stand_ins(index: ModelIndex, lost: Target | None, stopped: Collection[str]) 
     return [target for target in targets if target and target.provider_id not in stopped]
 
 
-def why_lost(name: str, stopped_provider: str | None) -> str:
+def why_lost(name: str, stopped_provider: str | None, client: Client = CODEX) -> str:
     cause = f"the server of {quoted(stopped_provider)} is not running" if stopped_provider else "no provider has it now"
-    return f"Codex would start with {quoted(name)}, but {cause}."
+    return f"{client.title} would start with {quoted(name)}, but {cause}."
 
 
-def choose_another(reason: str, stand_in: Target | None) -> UserError:
-    command = shlex.join(["gateway", "codex", "-m", stand_in.slug if stand_in else "MODEL"])
+def choose_another(reason: str, stand_in: Target | None, client: Client = CODEX) -> UserError:
+    command = f"{client.with_model} {shlex.quote(stand_in.slug if stand_in else 'MODEL')}"
     return UserError(f"{reason} Bring it back, or choose another model with `{command}`. `gateway models` lists them.")
 
 

@@ -42,6 +42,8 @@ class Thread(Struct, frozen=True):
     errand: Errand | None = None
     workspace: str | None = None  # The path of the repository that the caller works in.
     client: str = "Codex"  # What a message calls the program that runs the chat's errands.
+    # How the model names start that the caller has built in. The chat's model serves one that its provider lacks.
+    built_in_names: tuple[str, ...] = ()
 
     @property
     def chat_id(self) -> str | None:

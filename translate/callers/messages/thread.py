@@ -33,6 +33,7 @@ def read_thread(headers: Mapping[str, str], request: wire.Request) -> Thread:
         compaction_number=summary and jsontext.digest(summary.rstrip()),
         workspace=folder[1] if folder else None,
         client=_NAME,
+        built_in_names=("claude-",),
     )
 
 

@@ -3,7 +3,6 @@
 The request also holds the chat's recent messages. No struct here has a field for them, so they go no further.
 """
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,20 +10,17 @@ import msgspec
 from msgspec import Struct
 
 from translate.callers.responses.thread import read_thread
+from translate.callers.search_text import hosts, section
 from translate.core import failures, jsontext
 from translate.core.failures import Failure, quoted
 from translate.core.jsontext import Json
-from translate.core.search import MAX_QUERY_CHARACTERS, Findings, Page, Query, is_within
+from translate.core.search import MAX_QUERY_CHARACTERS, Findings, Query, is_within
 
 MAX_QUERIES = 4
-MAX_DOMAINS = 100
 MAX_DAYS = 36_500
 
-_TITLE_CHARACTERS = 200
-_TEXT_CHARACTERS = 1500
 _CHARACTERS_PER_TOKEN = 3
 _SERVED = ("search_query", "response_length")
-_domain = re.compile(r"(?:https?://)?(?:\*?\.)?([\w-]{1,63}(?:\.[\w-]{1,63}){0,9})(?:/\S*)?").fullmatch
 
 
 class _Length(Struct, frozen=True):
@@ -88,7 +84,7 @@ class WebRun:
 
     def answer(self, queries: Sequence[Query], outcomes: Sequence[Findings | Failure]) -> bytes:
         room = self._characters // len(queries)
-        sections = [_section(query, outcome, room) for query, outcome in zip(queries, outcomes, strict=True)]
+        sections = [section(query, outcome, room) for query, outcome in zip(queries, outcomes, strict=True)]
         if len(self._commands["search_query"]) > MAX_QUERIES:
             sections.append(f"Only the first {MAX_QUERIES} queries were run. Send the others in another call.")
         return _output("\n\n".join(filter(None, (*sections, self._unserved()))))
@@ -106,7 +102,7 @@ class WebRun:
 
     def _domains(self, search: _Search) -> tuple[str, ...]:
         """Return the domains that both the model asks for and the user allows."""
-        asked, allowed = _hosts(search.domains), _hosts((self._settings.filters or _Filters()).allowed_domains)
+        asked, allowed = hosts(search.domains), hosts((self._settings.filters or _Filters()).allowed_domains)
         if not (asked and allowed):
             return asked or allowed
         both = [host for host in (*asked, *allowed) if is_within(host, asked) and is_within(host, allowed)]
@@ -119,52 +115,6 @@ class WebRun:
         if not names:
             return None
         return f"Not available here: {', '.join(names[:10])}. Only search_query works, so search for what you need."
-
-
-def _hosts(domains: list[str] | None) -> tuple[str, ...]:
-    if len(domains or ()) > MAX_DOMAINS:
-        raise failures.invalid(f"A search takes at most {MAX_DOMAINS} domains.")
-    return tuple(dict.fromkeys(map(_host, domains or ())))
-
-
-def _host(domain: str) -> str:
-    if match := _domain(domain.strip().lower()):
-        return match[1]
-    raise failures.invalid(f"{quoted(domain)} is not a domain. Write one as example.com.")
-
-
-def _section(query: Query, outcome: Findings | Failure, room: int) -> str:
-    """Return one query's part of the output, in about `room` characters. A page's address is never cut."""
-    heading = f"Search: {_line(query.text, MAX_QUERY_CHARACTERS)}"
-    if isinstance(outcome, Failure):
-        return f"{heading}\nThe search failed. {outcome.message}"
-    if not (outcome.pages or outcome.summary):
-        return f"{heading}\nNothing was found."
-    summary = _line(outcome.summary, room // 2)
-    entries = [f"{heading}\nSummary: {summary}" if summary else heading]
-    room -= len(entries[0])
-    for index, page in enumerate(outcome.pages):
-        entry = _entry(index + 1, page, room // (len(outcome.pages) - index))
-        if index and len(entry) > room:
-            break
-        entries.append(entry)
-        room -= len(entry) + len("\n\n")
-    return "\n\n".join(entries)
-
-
-def _entry(number: int, page: Page, room: int) -> str:
-    head = f"{number}. {_line(page.title, _TITLE_CHARACTERS) or 'Untitled'}\nURL: {page.url}"
-    text = _line(page.text, min(_TEXT_CHARACTERS, room - len(head) - len("\nText: ")))
-    return f"{head}\nText: {text}" if text else head
-
-
-def _line(text: str, limit: int) -> str:
-    """Return a stranger's text as one printable line, so that it cannot pass for another result."""
-    if limit < 2:
-        return ""
-    start = " ".join(text.split())[: limit + 1]
-    line = "".join(filter(str.isprintable, start))
-    return line if len(start) <= limit else f"{line[: limit - 1]}…"
 
 
 def _output(text: str) -> bytes:

@@ -14,35 +14,45 @@ REMEMBERED_THREADS = 4096
 
 
 class ThreadProviders:
-    """The provider that each recent thread last used. It lives as long as the server."""
+    """The provider and the model that each recent thread last used. It lives as long as the server."""
 
     def __init__(self) -> None:
-        self._by_thread: dict[str | None, str] = {}
+        self._by_thread: dict[str | None, tuple[str, str]] = {}
 
-    def note(self, thread: Thread, provider_id: str) -> None:
+    def note(self, thread: Thread, provider_id: str, model: str = "") -> None:
         if thread.id and not thread.is_aside:
             self._by_thread.pop(thread.id, None)
-            self._by_thread[thread.id] = provider_id
+            self._by_thread[thread.id] = provider_id, model
             if len(self._by_thread) > REMEMBERED_THREADS:
                 del self._by_thread[next(iter(self._by_thread))]
 
     def of_parent(self, thread: Thread) -> str | None:
         """Return the provider of the chat that an errand is for. Memories come from other chats, on any provider."""
         parents = () if thread.errand == "memories" else (thread.parent_id, thread.session_id)
-        return next(filter(None, map(self._by_thread.get, parents)), None)
+        return self._first(*parents)[0]
 
     def of_own(self, thread: Thread) -> str | None:
-        return None if thread.errand == "memories" else self._by_thread.get(thread.id)
+        return None if thread.errand == "memories" else self._first(thread.id)[0]
+
+    def model_of(self, thread: Thread) -> str | None:
+        """Return the qualified name of a thread's model, or else of its chat's."""
+        provider_id, model = self._first(thread.id, thread.parent_id, thread.session_id)
+        return provider_id and f"{provider_id}/{model}"
 
     def chosen_for(self, thread: Thread) -> list[str]:
         """A thread's own provider comes first, so a sub-agent stays there when its parent moves to another."""
         return [provider_id for provider_id in (self.of_own(thread), self.of_parent(thread)) if provider_id]
 
+    def _first(self, *thread_ids: str | None) -> tuple[str | None, str]:
+        return next(filter(None, map(self._by_thread.get, thread_ids)), (None, ""))
+
 
 def route(name: str, thread: Thread, index: ModelIndex, providers: ThreadProviders) -> Target:
     """Return the target of a request, and remember it as its thread's."""
-    target = _for_errand(name, thread, index, providers) if thread.errand else index.resolve(name)
-    providers.note(thread, target.provider_id)
+    target = _for_built_in_name(name, thread, index, providers)
+    if target is None:
+        target = _for_errand(name, thread, index, providers) if thread.errand else index.resolve(name)
+    providers.note(thread, target.provider_id, target.model)
     return target
 
 
@@ -62,6 +72,13 @@ def find_without_chat(name: str, index: ModelIndex) -> Target | None:
 def alias_line(name: str, target: Target | None) -> str:
     """Return the line of gateway.toml that points a name at a target, or at a placeholder."""
     return " = ".join(quoted(text).replace("'", '"') for text in (name, target.slug if target else "PROVIDER/MODEL"))
+
+
+def _for_built_in_name(name: str, thread: Thread, index: ModelIndex, providers: ThreadProviders) -> Target | None:
+    """Claude Code turns an alias such as `haiku` into a Claude model's name, whichever model the chat has."""
+    if not name.startswith(thread.built_in_names) or index.is_explicit(name):
+        return None
+    return _at(providers.chosen_for(thread), index.listing(name)) or index.find(providers.model_of(thread) or "")
 
 
 def _for_errand(name: str, thread: Thread, index: ModelIndex, providers: ThreadProviders) -> Target:

@@ -1,4 +1,4 @@
-"""Gets the server going for `gateway codex`, and settles the model that Codex starts with."""
+"""Gets the server going for a launch, and settles the model that Codex or Claude Code starts with."""
 
 import contextlib
 import sys
@@ -39,6 +39,8 @@ def _progress() -> contextlib.AbstractContextManager[None]:
 class ModelSearch:
     """Finds a model that can answer now. `index` is what is known so far."""
 
+    client = codex_start.CODEX
+
     def __init__(self, home: Home, config: Config, *, may_run_ahead: bool) -> None:
         """With `may_run_ahead`, a server that is still starting is waited for only if stored facts do not suffice."""
         self._home, self._config = home, config
@@ -55,11 +57,11 @@ class ModelSearch:
     def default(self) -> Target:
         """Return the model for a user who has chosen none. A stopped local server gives way to the next default."""
         self._wait_for(None)
-        target = self.index.default() or _give_up([])
+        target = self.index.default() or self._give_up([])
         while not self._answers(target):
             other = self.index.default()
             if other is None or other.provider_id in self._stopped:
-                raise codex_start.choose_another(codex_start.why_lost(target.slug, target.provider_id), None)
+                raise self._stopped_error(target.slug, target)
             target = other
         return self.index.find(target.slug) or target
 
@@ -67,7 +69,7 @@ class ModelSearch:
         """Return the model of `-m`. A name that nobody serves goes on to the server, which suggests a better one."""
         target = self._wait_for(name)
         if target and not self._answers(target):
-            raise codex_start.choose_another(codex_start.why_lost(name, target.provider_id), None)
+            raise self._stopped_error(name, target)
         return self.index.find(name)
 
     def chosen(self, name: str, *, may_ask: bool) -> Target:
@@ -77,15 +79,23 @@ class ModelSearch:
             return self.index.find(name) or target
         self._wait_for(None)
         stopped = target.provider_id if target and target.provider_id in self._stopped else None
-        reason = codex_start.why_lost(name, stopped)
+        reason = codex_start.why_lost(name, stopped, self.client)
         stand_in = next(filter(self._answers, codex_start.stand_ins(self.index, target, self._stopped)), None)
         if not (stand_in and may_ask and sys.stdin.isatty() and sys.stderr.isatty()):
-            raise codex_start.choose_another(reason, stand_in)
+            raise codex_start.choose_another(reason, stand_in, self.client)
         warn(reason)
         warn(f"Start with {stand_in.slug} this time? Pick it in /model to keep it. [y/N]")
         if input().strip().lower() not in ("y", "yes"):
-            raise codex_start.choose_another("Codex was not started, as its model is missing.", None)
+            refusal = f"{self.client.title} was not started, as its model is missing."
+            raise codex_start.choose_another(refusal, None, self.client)
         return stand_in
+
+    def _stopped_error(self, name: str, target: Target) -> UserError:
+        reason = codex_start.why_lost(name, target.provider_id, self.client)
+        return codex_start.choose_another(reason, None, self.client)
+
+    def _give_up(self, failed: Sequence[ProviderStatus]) -> NoReturn:
+        raise UserError(why_no_model(failed) or NOTHING_FOUND)
 
     def _reload(self) -> None:
         self.index = ModelIndex(self._config, load_listings(self._home))
@@ -143,7 +153,7 @@ class ModelSearch:
         if self._was_running and failed:  # The user may have signed in, or started a server, since it last looked.
             failed, self._was_running = self._try_again([entry.id for entry in failed]), False
         if not (self.index.find(name) or self.index.default() or self._stopped):
-            _give_up(failed)
+            self._give_up(failed)
         return self.index.find(name)
 
 
@@ -151,12 +161,12 @@ def _has_open_port(target: Target) -> bool:
     return isinstance(target.provider, KeyedProvider) and takes_connections(target.provider.base_url)
 
 
-def _give_up(failed: Sequence[ProviderStatus]) -> NoReturn:
-    """Raise the error for having no model, with each provider's reason.
+def why_no_model(failed: Sequence[ProviderStatus]) -> str | None:
+    """Return each provider's reason for having no model, or None if no provider was found.
 
     A local server that was only looked for on its usual port is left out, but an installed CLI is not.
     """
     reasons = [f"  {entry.id}: {entry.problem}" for entry in failed if not entry.guessed or entry.id in CLI_PRESETS]
     if not reasons:
-        raise UserError(NOTHING_FOUND)
-    raise UserError("\n".join(["No provider has listed a model.", *reasons, "For other providers: gateway add"]))
+        return None
+    return "\n".join(["No provider has listed a model.", *reasons, "For other providers: gateway add"])

@@ -1,4 +1,4 @@
-"""Runs Codex as a child, in a way that the shell cannot tell from running it directly."""
+"""Runs Codex or Claude Code as a child, in a way that the shell cannot tell from running it directly."""
 
 import os
 import signal
