@@ -1,4 +1,4 @@
-"""What an upstream can tell about an image from its first bytes."""
+"""What an upstream can tell about an image or a PDF from its first bytes."""
 
 import base64
 import binascii
@@ -23,6 +23,12 @@ def decode_image(media_type, data):
     require(content, "image cannot be empty")
     require(content.startswith(SIGNATURES[media_type]), f"image does not match the media type {media_type}")
     return content
+
+
+def check_pdf(url):
+    head, _, data = url.partition(",")
+    require(head == "data:application/pdf;base64", "a file must be an inline PDF")
+    require(b"%PDF-" in base64.b64decode(data)[:1024], "the PDF is not valid")
 
 
 def longest_side(content):

@@ -171,6 +171,13 @@ class Options(Struct, frozen=True):
     cache_key: str | None = None  # Requests that share it share a prefix, so a provider sends them to one cache.
 
 
+class Original(Struct, frozen=True):
+    """A Messages caller's request as it came, for an upstream that takes it in that form."""
+
+    body: bytes | bytearray
+    headers: dict[str, str]  # Those that name the protocol's version and betas.
+
+
 class Conversation(Struct, frozen=True):
     """A request's history, tools, instructions and options."""
 
@@ -179,6 +186,7 @@ class Conversation(Struct, frozen=True):
     instructions: str = ""
     options: Options = Options()
     search: ToolSearch | None = None  # Its own tool and its dispatcher are also in `tools`.
+    original: Original | None = None  # If it is set, the upstream is sent this, and the rest serves the checks.
 
     @property
     def callable_tools(self) -> dict[ToolKey, Tool]:

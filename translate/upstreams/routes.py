@@ -17,9 +17,11 @@ from translate.core.config import (
 )
 from translate.core.jsontext import Json
 from translate.core.turn import Turn
+from translate.profiles.messages_hosts import host_of
 from translate.upstreams import extras
 from translate.upstreams.anthropic import listing as anthropic_listing
 from translate.upstreams.anthropic import render as anthropic
+from translate.upstreams.anthropic.forward import forward
 from translate.upstreams.chat import listing as chat_listing
 from translate.upstreams.chat import local_listing
 from translate.upstreams.chat import render as chat
@@ -46,6 +48,8 @@ def render(turn: Turn, provider: HttpProvider, access: Access) -> Exchange:
 def _route_exchange(turn: Turn, provider: HttpProvider, access: Access) -> Exchange:
     match provider:
         case AnthropicApi():
+            if (original := turn.conversation.original) and (host := host_of(turn.target)):
+                return forward(original, turn, provider, host, access)
             return anthropic.render(turn, provider, access)
         case ChatCompletions():
             return chat.render(turn, provider, access)

@@ -1,5 +1,6 @@
 """The content of a Messages request. The API refuses unknown fields, so every block is built afresh."""
 
+import re
 from typing import Literal
 
 from msgspec import Raw, Struct
@@ -7,6 +8,12 @@ from msgspec import Raw, Struct
 from translate.core import conversation
 from translate.core.conversation import Part
 from translate.core.jsontext import Json
+
+BILLING_LINE = re.compile(r"\Ax-anthropic-billing-header:.*\n*")
+"""Claude Code opens its system prompt with this line. It differs between chats, which could then share no cache."""
+
+Relayed = Literal["message", "block", "event", "ending"]
+"""What a Messages caller is given as it came: more fields of the message, a block, an event, or the last delta."""
 
 
 class Markable(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):

@@ -21,7 +21,7 @@ def check_request(body, headers=None, *, models=MODELS, account=DEFAULT_ACCOUNT)
     """Raise Refusal where the API would refuse. Header names are in lower case; None stands for good headers."""
     headers = {"anthropic-version": CURRENT_VERSION} if headers is None else headers
     check_version(headers)
-    check_shapes(body)
+    check_shapes(body, headers.get("anthropic-beta", ""))
     require(body["model"] in models, f"model: {body['model']}", Trouble.UNKNOWN_MODEL)
     model = models[body["model"]]
     blocks = prompt_blocks(body)
@@ -69,7 +69,8 @@ def _check_thinking_options(body, headers, model):
     thinking = body["thinking"]
     kind = thinking["type"]
     require(kind in model.thinking_types, f"thinking.type {kind} is not supported for this model")
-    require(thinking.get("display", "omitted") in ("summarized", "omitted"), "thinking.display: invalid value")
+    displays = ("summarized", "omitted", *(("updates",) if "anthropic-beta" in headers else ()))
+    require(thinking.get("display", "omitted") in displays, "thinking.display: invalid value")
     if kind == "enabled":
         budget = thinking.get("budget_tokens", 0)
         require(1024 <= budget < body["max_tokens"], "budget_tokens must be at least 1024 and under max_tokens")

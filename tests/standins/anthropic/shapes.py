@@ -1,6 +1,7 @@
 """The fields that a request may have. The API refuses unknown ones at every depth."""
 
 from tests.standins.base import require
+from tests.standins.pictures import check_pdf
 
 ANYTHING = object
 
@@ -24,7 +25,9 @@ REQUEST = (
         "top_k": ANYTHING,
     },
 )
-MESSAGE = ({"role": str, "content": str | list}, {})
+MESSAGE = ({"role": str, "content": str | list}, {"output_config": dict})
+# Each of these is known only with its beta, which is named here without its date.
+BETA_FIELDS = {"context_management": "context-management", "safeguards": "dangerous-tool-use"}
 TOOL = (
     {"name": str, "input_schema": dict},
     {
@@ -55,20 +58,24 @@ _MARKABLE = {"cache_control": dict}
 BLOCKS = {
     "text": ({"type": str, "text": str}, _MARKABLE),
     "image": ({"type": str, "source": dict}, _MARKABLE),
+    "document": ({"type": str, "source": dict}, _MARKABLE),
+    "tool_reference": ({"type": str, "tool_name": str}, _MARKABLE),
     "thinking": ({"type": str, "thinking": str, "signature": str}, {}),
     "redacted_thinking": ({"type": str, "data": str}, {}),
     "tool_use": ({"type": str, "id": str, "name": str, "input": dict}, _MARKABLE),
     "tool_result": ({"type": str, "tool_use_id": str}, {"content": str | list, "is_error": bool, **_MARKABLE}),
 }
 BLOCKS_OF = {
-    "user": ("text", "image", "tool_result"),
+    "user": ("text", "image", "document", "tool_result"),
     "assistant": ("text", "thinking", "redacted_thinking", "tool_use"),
     "system": ("text",),
 }
+BLOCKS_OF_A_RESULT = ("text", "image", "document", "tool_reference")
 
 
-def check_shapes(body):
-    _check_fields(body, REQUEST, "body")
+def check_shapes(body, betas):
+    allowed = {field for field, beta in BETA_FIELDS.items() if beta in betas}
+    _check_fields({key: value for key, value in body.items() if key not in allowed}, REQUEST, "body")
     for name, shape in NESTED_OPTIONS.items():
         if name in body:
             _check_fields(body[name], shape, name)
@@ -94,8 +101,10 @@ def _check_content(content, allowed_types, path):
         _check_fields(block, BLOCKS[block["type"]], where)
         if block["type"] == "image":
             _check_fields(block["source"], IMAGE_SOURCE, f"{where}.source")
+        if block["type"] == "document":
+            check_pdf("data:{media_type};{type},{data}".format_map(block["source"]))
         if block["type"] == "tool_result":
-            _check_content(block.get("content", []), ("text", "image"), f"{where}.content")
+            _check_content(block.get("content", []), BLOCKS_OF_A_RESULT, f"{where}.content")
 
 
 def _check_fields(value, shape, path):

@@ -6,7 +6,7 @@ import re
 from tests.standins.base import Refusal, require
 from tests.standins.chat.dialects import DIALECTS, WINDOW
 from tests.standins.chat.quirks import DIALECT_CHECKS
-from tests.standins.pictures import decode_image
+from tests.standins.pictures import check_pdf, decode_image
 
 SEARCH_TOOL = "openrouter:web_search"
 FIELDS = {
@@ -37,7 +37,8 @@ EXTRA_FIELDS = {
     "qwen": {"enable_thinking", "thinking_budget", "preserve_thinking"},
 }
 MISSING_FIELDS = {"mistral": {"stream_options", "user"}}
-PART_FIELDS = {"text": {"type", "text"}, "image_url": {"type", "image_url"}}
+PART_FIELDS = {"text": {"type", "text"}, "image_url": {"type", "image_url"}, "file": {"type", "file"}}
+TAKE_FILES = ("openrouter",)
 MESSAGE_FIELDS = {
     "system": {"role", "content"},
     "user": {"role", "content"},
@@ -80,6 +81,11 @@ def image_urls(message):
     return [part["image_url"]["url"] for part in parts if part["type"] == "image_url"]
 
 
+def _files(message):
+    parts = message["content"] if isinstance(message.get("content"), list) else []
+    return [part["file"] for part in parts if part["type"] == "file"]
+
+
 def _check_message(message, index, dialect, sees_images):
     role, content = message.get("role"), message.get("content")
     require(role in MESSAGE_FIELDS, f"messages.{index}: unknown variant `{role}`")
@@ -90,6 +96,9 @@ def _check_message(message, index, dialect, sees_images):
     require(message.get("tool_calls") != [], f"messages.{index}.tool_calls: empty array")
     if not isinstance(content, str | None):
         _check_parts(message, index, DIALECTS[dialect])
+    for file in _files(message):
+        require(role == "user" and dialect in TAKE_FILES, f"messages.{index}: unknown part type")
+        check_pdf(file["file_data"])
     for url in image_urls(message):
         require(role == "user", f"messages.{index}: only a user message can hold an image")
         require(sees_images, "image input is not supported by this model")
@@ -103,7 +112,8 @@ def _check_message(message, index, dialect, sees_images):
 def _check_parts(message, index, traits):
     takes_thinking = traits.lists_content and message["role"] == "assistant"
     marker = {"cache_control"} if traits.takes_markers else set()
-    needs_list = takes_thinking or image_urls(message) or any(marker & set(part) for part in message["content"])
+    attachments = image_urls(message) + _files(message)
+    needs_list = takes_thinking or attachments or any(marker & set(part) for part in message["content"])
     require(needs_list, f"messages.{index}: content without an image must be a string")
     for part in message["content"]:
         if not (takes_thinking and part["type"] == "thinking"):

@@ -4,7 +4,7 @@ import json
 import re
 
 from tests.standins.base import require
-from tests.standins.pictures import decode_image
+from tests.standins.pictures import check_pdf, decode_image
 from tests.standins.responses.flavours import FLAVOURS, PLAIN, PLAN
 from tests.standins.responses.seals import seal
 from tests.standins.responses.tools import NAME, declared_tools
@@ -89,6 +89,9 @@ def _check_parts(content, allowed, path):
         require(part.get("type") in allowed, f"{path}: Invalid value: '{part.get('type')}'")
         if part["type"].endswith("_text"):
             require(isinstance(part.get("text"), str), f"{path}: Missing required parameter: text")
+        if part["type"] == "input_file":
+            require(part.get("filename"), f"{path}: Missing required parameter: filename")
+            check_pdf(part["file_data"])
         if part["type"] == "input_image":
             inline = re.fullmatch(r"data:([^;]+);base64,(.*)", part.get("image_url") or "", re.DOTALL)
             require(inline, f"{path}: this stand-in fetches no image")

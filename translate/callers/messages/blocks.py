@@ -4,8 +4,6 @@ A caller replays a refused block for ever. So a block is refused only in the use
 act on the message. Anywhere else a fixed note stands in its place, also in a tool's result, which nobody can take back.
 """
 
-import re
-
 from translate.callers.replayed import UNREADABLE_IMAGE, UNWANTED_IMAGE, left_out
 from translate.core import failures, jsontext
 from translate.core.conversation import Call, Item, Message, Part, Reasoning, Result, Role, text_of
@@ -14,11 +12,9 @@ from translate.core.turn import Target
 from translate.stages.validate.documents import DOCUMENT_NOTE, takes_documents
 from translate.stages.validate.request import checked_document, checked_image, image_refusal
 from translate.wire import messages as wire
+from translate.wire.anthropic import BILLING_LINE
 
 _ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant", "system": "developer"}
-
-# Claude Code opens its system prompt with this line. It differs between chats, which could then share no cache.
-_BILLING_LINE = re.compile(r"\Ax-anthropic-billing-header:.*\n*")
 
 
 class _Unusable(Exception):
@@ -34,7 +30,7 @@ def read_system(system: wire.Content | None) -> str:
     for block in _blocks_of(system or []):
         match block:
             case {"type": "text", "text": str(text)}:
-                texts.append(_BILLING_LINE.sub("", text))
+                texts.append(BILLING_LINE.sub("", text))
             case _:
                 raise failures.invalid("`system` takes only text.")
     return text_of(tuple(texts))
@@ -43,14 +39,15 @@ def read_system(system: wire.Content | None) -> str:
 class BlockReader:
     """Converts a request's messages to the items of a conversation."""
 
-    def __init__(self, target: Target, *, merges_prompts: bool) -> None:
+    def __init__(self, target: Target, *, merges_prompts: bool, refuses: bool = True) -> None:
         self._target = target
+        self._refuses = refuses  # Claude itself is sent every block as it came, and is the judge of it.
         self._text_only = image_refusal(target)
         self._merges_prompts = merges_prompts  # The prompt after a refused one joins the same message.
 
     def read(self, messages: list[wire.Message]) -> list[Item]:
         spoken = (index for index in reversed(range(len(messages))) if messages[index].role != "system")
-        newest = next(spoken, None)
+        newest = next(spoken, None) if self._refuses else None
         items: list[Item] = []
         for index, message in enumerate(messages):
             if (role := _ROLES.get(message.role)) is None:

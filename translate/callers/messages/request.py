@@ -4,11 +4,15 @@ Claude Code knows only Claude's efforts and output limits, and sends them to eve
 model, where a Responses caller, which has read the catalog, would be refused.
 """
 
+from msgspec.structs import replace
+
 from translate.callers.messages.blocks import BlockReader, read_system
 from translate.core import failures
+from translate.core.config import AnthropicApi
 from translate.core.conversation import Conversation, Options, OutputFormat, Tool, ToolChoice, ToolKey
 from translate.core.failures import quoted
 from translate.core.turn import Target
+from translate.profiles.messages_hosts import host_of
 from translate.profiles.routes import spec_of
 from translate.stages.validate.request import nearest_effort
 from translate.wire import messages as wire
@@ -25,8 +29,18 @@ def read_conversation(request: wire.Request, target: Target, *, merges_prompts: 
         raise failures.invalid(f"{quoted(target.slug)} is not served through the Messages API. {reason}")
     if not request.messages:
         raise failures.invalid("`messages` is empty.")
-    items = BlockReader(target, merges_prompts=merges_prompts).read(request.messages)
-    return Conversation(items, _tools(request.tools or []), read_system(request.system), _options(request, target))
+    host = host_of(target)  # The server to which the request is going to be forwarded, if it is.
+    reader = BlockReader(target, merges_prompts=merges_prompts, refuses=not (host and host.serves_claude))
+    items, declared, options = reader.read(request.messages), request.tools or [], _options(request, target)
+    if host:
+        options = replace(options, summary=None)  # A signature is void without the text that came with it.
+    if host and host.runs_hosted_tools and not all(tool.is_callers_own for tool in declared):
+        # The upstream may meet a tool choice with a call that it runs itself, which the check does not see.
+        options = replace(options, tool_choice=ToolChoice()) if options.tool_choice.mode == "required" else options
+        tools = {tool.key: tool for tool in (_tool(tool) for tool in declared if tool.name)}
+    else:
+        tools = _tools(declared)
+    return Conversation(items, tools, read_system(request.system), options)
 
 
 def _tools(declared: list[wire.Tool]) -> dict[ToolKey, Tool]:
@@ -56,7 +70,7 @@ def _options(request: wire.Request, target: Target) -> Options:
     return Options(
         tool_choice=_tool_choice(choice),
         parallel_calls=not choice.disable_parallel_tool_use,
-        effort=nearest_effort(effort, levels) if effort and levels else None,
+        effort=_effort(effort, target),
         summary=summary if shows_thinking else "none",
         output_format=OutputFormat(config.format.schema) if config.format else None,
         max_output_tokens=_output_limit(request.max_tokens, target),
@@ -78,6 +92,14 @@ def _tool_choice(choice: wire.ToolChoice) -> ToolChoice:
         case "tool":
             return ToolChoice("required", ((None, choice.name),))
     raise failures.invalid(f"The tool_choice {quoted(choice.type)} is not supported.")
+
+
+def _effort(wanted: str | None, target: Target) -> str | None:
+    """Return the model's nearest level. If its levels are unknown, only a Messages server is told not to think."""
+    levels = target.info.reasoning_efforts
+    if wanted == "none" and levels is None and isinstance(target.provider, AnthropicApi):
+        return wanted
+    return nearest_effort(wanted, levels) if wanted and levels else None
 
 
 def _wanted_effort(thinking: wire.Thinking, config: wire.OutputConfig) -> str | None:

@@ -32,9 +32,18 @@ class MessagesWriter:
         self._separator = ""  # It goes before the next piece of thinking.
         self._message: Json = {"id": message_id, "type": "message", "role": "assistant", "model": model, "content": []}
         self._message |= {"stop_reason": None, "stop_sequence": None, "usage": _usage_object(Usage())}
-        self._event("message_start", message=self._message)
+        self._has_begun = False
+        self._relays = False
+        self._text_fields: Json = {}
+        self._relayed_ending: Json = {"delta": {}, "usage": {}}
+
+    def relay(self) -> None:
+        """Pass on what a Messages upstream adds to its answer. The stream then begins when the upstream's does."""
+        self._relays = True
 
     def take(self) -> bytes:
+        if not self._relays:
+            self._begin()
         frames, self._frames = self._frames, []
         return b"".join(frames)
 
@@ -45,7 +54,7 @@ class MessagesWriter:
         self._event("ping")
 
     def open_message(self, fields: Json) -> None:
-        self.open_type = "message"
+        self.open_type, self._text_fields = "message", self._relayed(fields)
 
     def delta(self, text: str) -> None:
         self._add_text(self._stops.feed(text) if self._stops else text)
@@ -54,7 +63,11 @@ class MessagesWriter:
         if self._stops:
             self._add_text(self._stops.end())
         if text := self._take_text():
-            self._stop({"type": "text", "text": text})
+            cited = self._relayed({"citations": annotations} if annotations else {})
+            for citation in cited.get("citations", ()):
+                delta = {"type": "citations_delta", "citation": citation}
+                self._event("content_block_delta", index=len(self._blocks), delta=delta)
+            self._stop({"type": "text", "text": text, **self._text_fields, **cited})
         self.open_type = None
         return text
 
@@ -83,13 +96,23 @@ class MessagesWriter:
         if arguments is None:
             arguments = {UNPARSED: text}
             text = dumps(arguments)
-        block = {"type": "tool_use", "id": call.call_id, "name": call.name, "input": {}}
+        block = {"type": "tool_use", "id": call.call_id, "name": call.name, "input": {}, **self._relayed(fields)}
         self._start(block)
         self._delta(b"input_json_delta", b"partial_json", text)
         self._stop(block | {"input": arguments})
 
     def hosted(self, item: Json) -> None:
-        """Leave out what an upstream ran by itself. The Messages API has no block for a Responses item."""
+        """Write what a Messages upstream has sent. The API has no block for what a Responses upstream ran itself."""
+        match self._relayed(item):
+            case {"relayed": "message", "fields": fields}:
+                self._message |= fields
+                self._begin()
+            case {"relayed": "block", "fields": block}:
+                self._whole_block(block)
+            case {"relayed": "event", "fields": event}:
+                self._write(event)
+            case {"relayed": "ending", "fields": ending}:
+                self._relayed_ending = ending
 
     def complete(self, finished: Finished, usage: Usage, now: int) -> None:
         sequence = self._stop_sequence or finished.stop_sequence
@@ -99,9 +122,12 @@ class MessagesWriter:
             "tool_use": any(block["type"] == "tool_use" for block in self._blocks),
         }
         reason = next((name for name, applies in reasons.items() if applies), "end_turn")
-        ending, counts = {"stop_reason": reason, "stop_sequence": sequence}, _usage_object(usage)
-        self._message |= {"content": self._blocks, **ending, "usage": counts}
-        self._event("message_delta", delta=ending, usage=counts)
+        ours, fields = {"stop_reason": reason, "stop_sequence": sequence}, dict(self._relayed_ending)
+        theirs = fields.pop("delta")
+        ending = theirs | ours if sequence else ours | theirs  # The upstream knows best, unless the text was cut here.
+        fields["usage"] = fields["usage"] | _usage_object(usage)
+        self._write({"type": "message_delta", "delta": ending, **fields})
+        self._message |= {"content": self._blocks, **ending, **fields}
         self._event("message_stop")
 
     def fail(self, failure: Failure) -> None:
@@ -112,10 +138,23 @@ class MessagesWriter:
     def _stop_sequence(self) -> str | None:
         return self._stops.found if self._stops else None
 
+    def _relayed(self, fields: Json) -> Json:
+        """Return fields that an upstream has added, or nothing if it speaks another protocol."""
+        return fields if self._relays else {}
+
+    def _whole_block(self, block: Json) -> None:
+        """Write a block that the gateway does not know. Callers read a hosted call's input only from deltas."""
+        if "input" in block:
+            self._start(block | {"input": {}})
+            self._delta(b"input_json_delta", b"partial_json", dumps(block["input"]))
+        else:
+            self._start(block)
+        self._stop(block)
+
     def _add_text(self, text: str) -> None:
         if text:
             if not self._pieces:
-                self._start({"type": "text", "text": ""})
+                self._start({"type": "text", "text": "", **self._text_fields})
             self._pieces.append(text)
             self._delta(b"text_delta", b"text", text)
 
@@ -134,7 +173,16 @@ class MessagesWriter:
         self._blocks.append(block)
 
     def _event(self, kind: str, **fields: object) -> None:
-        self._frames.append(b"event: %b\ndata: %b\n\n" % (kind.encode(), encode({"type": kind, **fields})))
+        self._write({"type": kind, **fields})
+
+    def _write(self, event: Json) -> None:
+        self._begin()
+        self._frames.append(b"event: %b\ndata: %b\n\n" % (event["type"].encode(), encode(event)))
+
+    def _begin(self) -> None:
+        if not self._has_begun:
+            self._has_begun = True
+            self._event("message_start", message=self._message)
 
 
 def _usage_object(usage: Usage) -> Json:

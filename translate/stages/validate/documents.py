@@ -4,7 +4,7 @@ from translate.core.config import AnthropicApi, ChatCompletions, ResponsesApi
 from translate.core.turn import Target
 from translate.profiles.chat import dialect_of
 from translate.profiles.hosts import service_of
-from translate.profiles.messages_hosts import serves_claude
+from translate.profiles.messages_hosts import host_of
 
 DOCUMENT_NOTE = "[A PDF is left out here, because this model cannot read one. Extract its text with a tool instead.]"
 
@@ -18,7 +18,7 @@ def takes_documents(target: Target) -> bool:
         return False
     match provider := target.provider:
         case AnthropicApi():
-            return serves_claude(provider, target)
+            return (host := host_of(target)) is not None and host.serves_claude
         case ChatCompletions():
             return dialect_of(provider, target).takes_files
         case ResponsesApi():

@@ -47,7 +47,8 @@ class ApiReader:
             return self._unless_waiting(self._message.read(event))
         if failure := self._message.stop_failure():
             raise failure
-        return [*self._waiting, *self._message.last_calls(), self.usage, Finished()]
+        finished = Finished(stop_sequence=self._message.stop_sequence)
+        return [*self._waiting, *self._message.last_calls(), self.usage, finished]
 
     def end(self) -> Sequence[Event]:
         raise failures.disconnected()

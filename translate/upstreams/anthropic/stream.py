@@ -47,6 +47,7 @@ class Content(Struct, gc=False):
     name: str | None = None
     input: Json | None = None
     stop_reason: str | None = None
+    stop_sequence: str | None = None
 
 
 class StreamEvent(Struct, gc=False):
@@ -80,6 +81,7 @@ class MessageReader:
 
     def __init__(self, seal_thinking: SealThinking | None = None, *, writes_for_an_hour: bool = False) -> None:
         self.stop_reason: str | None = None
+        self.stop_sequence: str | None = None
         self.speed: str | None = None
         self.has_calls = False
         self.blocks: list[wire.Block] = []
@@ -122,6 +124,7 @@ class MessageReader:
                 self._count(event.message.usage)
             case "message_delta":
                 self.stop_reason = (event.delta and event.delta.stop_reason) or self.stop_reason
+                self.stop_sequence = (event.delta and event.delta.stop_sequence) or self.stop_sequence
                 self._count(event.usage)
         return ()
 

@@ -120,7 +120,8 @@ def _file_name(item: int, place: int, image: Image) -> str:
 
 def _tool_result(result: Result) -> Json:
     images = [{"type": "image", "mimeType": part.media_type, "data": part.base64} for part in images_of(result.parts)]
-    text = text_of(with_image_labels(result.parts, "this result"))
+    # The CLI shows the model only the text, whatever the type of the result.
+    text = text_of(with_image_labels(result.marked_parts, "this result"))
     return {
         "textResultForLlm": "(no output)" if is_blank(text) else text,
         "resultType": "failure" if result.is_error else "success",

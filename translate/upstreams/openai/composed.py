@@ -9,19 +9,16 @@ from translate.core.jsontext import Json
 from translate.core.toolbox import schema_of
 from translate.core.turn import Turn
 
-_LOWEST_OUTPUT_LIMIT = 16  # The API refuses less.
-
 
 def as_responses_turn(turn: Turn) -> tuple[Turn, dict[str, Raw]]:
     """Return the turn and the body's fields, as they would be from a Responses caller."""
     conversation, options = turn.conversation, turn.conversation.options
     reasons = options.effort != "none" and bool(options.effort or turn.target.info.reasoning_efforts)
-    limit = options.max_output_tokens and max(options.max_output_tokens, _LOWEST_OUTPUT_LIMIT)
     tools = {key: replace(tool, declaration=_declaration(tool)) for key, tool in conversation.tools.items()}
     text = {"format": _format(options.output_format), "verbosity": options.verbosity}
     fields = {
         "instructions": conversation.instructions or None,
-        "max_output_tokens": limit,
+        "max_output_tokens": options.max_output_tokens,
         "parallel_tool_calls": options.parallel_calls if tools else None,
         "prompt_cache_key": options.cache_key or turn.thread.id,
         "text": {key: value for key, value in text.items() if value} or None,
@@ -32,7 +29,7 @@ def as_responses_turn(turn: Turn) -> tuple[Turn, dict[str, Raw]]:
             else {"temperature": options.temperature, "top_p": options.top_p}
         ),
     }
-    options = replace(options, max_output_tokens=limit, summary=(options.summary or "auto") if reasons else None)
+    options = replace(options, summary=(options.summary or "auto") if reasons else None)
     given = {key: Raw(jsontext.encode(value)) for key, value in fields.items() if value is not None}
     return replace(turn, conversation=replace(conversation, tools=tools, options=options)), given
 
