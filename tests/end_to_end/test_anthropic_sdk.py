@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.harness.providers import CHAT_MODEL
+from tests.harness.providers import CHAT_MODEL, CLAUDE_MODEL
 from tests.standins.script import Call, Cut, Fail, Reply, Stop, Think, Trouble
 
 CITY = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
@@ -51,7 +51,8 @@ def test_the_sdk_runs_a_tool_loop(ask, route):
     assert (thinking.thinking, text.text, call.name, call.input) == ("", "One moment.", OSLO.name, OSLO.input)
     assert (second.content[-1].text, second.stop_reason) == ("Mild.", "end_turn")
     received, usage = route.standin.requests[-1], second.usage
-    assert "Ask the tool." in str(received.body)
+    # A Messages upstream leaves the text out itself, and wants back only its signature.
+    assert ("'signature':" if route.model == CLAUDE_MODEL else "Ask the tool.") in str(received.body)
     cached = usage.cache_read_input_tokens + usage.cache_creation_input_tokens
     assert usage.input_tokens + cached == received.usage.input_tokens
 

@@ -1,13 +1,16 @@
 """What each HTTP upstream is sent for a Messages caller, and what a forwarded request's answer keeps."""
 
 import json
+import zlib
 
 from tests.golden import http_trips
 from tests.golden.caller import with_seals_opened
-from tests.golden.cases import each_case, one_line
+from tests.golden.cases import FIXTURES, Case, each_case, one_line
 from tests.golden.inputs import index_of
 from tests.harness.trip import MessagesTrip, events_in
 from translate.core import jsontext
+from translate.records.accounting import shape_of
+from translate.stages.validate.documents import DOCUMENT_NOTE
 
 
 @each_case("upstreams/for-messages")
@@ -43,3 +46,24 @@ def _transcript(trip, whole):
     counts = f"{record.input_tokens} in, {record.output_tokens} out, {record.searches} searches, tier {record.tier}"
     ending = [f"Not streamed: {one_line(whole)}", f"Recorded: {record.error_code or record.outcome}, {counts}"]
     return with_seals_opened("\n".join([f"HTTP {trip.output.head[0]}", *lines, "", *ending]))
+
+
+def test_a_cli_gets_a_note_for_a_pdf_and_a_marker_for_a_failed_call():
+    case = Case(FIXTURES / "upstreams/for-messages/files-and-errors/claude")
+    request = case.json("request.json") | case.json("changes.json") | {"model": "copilot/gpt"}
+
+    session = MessagesTrip(index_of(case), jsontext.encode(request), {"x-session-id": "chat"}).render_session()
+
+    pdf, failed, _ = session.blocks(range(len(session.items)))[-3:]
+    assert DOCUMENT_NOTE in pdf.text and "[The tool call failed.]\n\nNo such file." in failed.text
+
+
+def test_the_ledger_hashes_calls_and_results_as_released_ledgers_did():
+    case = Case(FIXTURES / "upstreams/for-messages/files-and-errors/chat-without-files")
+    request = case.json("request.json") | case.json("changes.json")
+    request["messages"][-1]["content"][0]["content"] = "Text."
+
+    shape = shape_of(MessagesTrip(index_of(case), jsontext.encode(request), {"x-session-id": "chat"}).translation.turn)
+
+    assert shape.items[1] == zlib.crc32(b'["call_1","Read","{}",null,false]')
+    assert shape.items[4] == zlib.crc32(b'["call_1",["Text."]]')
