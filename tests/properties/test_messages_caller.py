@@ -82,7 +82,10 @@ def test_any_cut_into_chunks_gives_the_same_events(variants, data):
     whole.upstream.answer(whole, [stream])
     cut.upstream.answer(cut, data.draw(chunkings(stream)))
 
-    assert cut.response() == whole.response()
+    if whole.translation.failure:  # One that comes with a forwarded stream's first bytes is still an HTTP error.
+        assert cut.response()["error"]["message"] == whole.response()["error"]["message"]
+    else:
+        assert cut.response() == whole.response()
 
 
 @on_routes(*ROUTES)
