@@ -1,13 +1,11 @@
 """The providers and models on offer, kept current while the server runs."""
 
 import asyncio
-import hashlib
+import contextlib
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from translate.callers.responses.catalog import render_catalog
-from translate.callers.responses.picker import Habits
-from translate.core import jsontext
 from translate.core.config import Provider
 from translate.core.failures import Failure, UserError
 from translate.core.models import Listing, Models, with_remembered_windows
@@ -16,12 +14,11 @@ from translate.profiles.local_servers import local_server_of
 from translate.records.status import ProviderStatus, provider_statuses
 from translate.stages.route.consent import ThreadProviders
 from translate.stages.route.index import ModelIndex, source_of
+from transport.catalog import Catalog, CatalogCache
 from transport.drivers import Upstreams
-from transport.host import files
 from transport.host.log import log
-from transport.storage.asked import load_habits
-from transport.storage.listings import load_listings, store_listing
 from transport.storage.settings import WatchedSettings
+from transport.storage.watched_listings import WatchedListings
 
 REFRESH_SECONDS = 6 * 3600
 FIRST_RETRY_SECONDS = 60
@@ -29,14 +26,6 @@ REQUEST_PATIENCE_SECONDS = 10
 LOCAL_PATIENCE_SECONDS = 2
 LOCAL_REFRESH_SECONDS = 1
 CATALOG_PATIENCE_SECONDS = 3  # Codex gives up on the catalog after five seconds.
-
-
-@dataclass(frozen=True)
-class Catalog:
-    """The body that `GET /v1/models` serves, and its ETag."""
-
-    body: bytes
-    etag: str
 
 
 @dataclass
@@ -57,17 +46,12 @@ class Registry:
         self.config_problem: str | None = None  # Why the last edit of gateway.toml is not in force, or not wholly.
         self.threads = ThreadProviders()
         self._upstreams = upstreams
-        self._home = home = upstreams.home
-        self._listings_stamp = files.stamp(home.models_file)
-        self._watched = WatchedSettings(home)
+        self._listings = WatchedListings(upstreams.home)
+        self._watched = WatchedSettings(upstreams.home)
         self.settings = self._watched.settings
-        self._on_disk = load_listings(home)
-        self._listings = dict(self._on_disk)  # This also has the listings that could not be written.
         self._schedules: dict[str, _Schedule] = {}
         self._local_refreshes: dict[str, asyncio.Task[None]] = {}
-        self._base_prompt: str | None = None
-        self._habits = Habits()
-        self._catalog: Catalog | None = None
+        self._catalog = CatalogCache(upstreams.home, upstreams.codex)
         self._prompt_task: asyncio.Task[None] | None = None
         self._rebuild()
 
@@ -76,10 +60,7 @@ class Registry:
         return bool(self._running())
 
     def catalog(self) -> Catalog:
-        if self._catalog is None:
-            body = jsontext.encode(render_catalog(self.index, self._base_prompt, self._habits))
-            self._catalog = Catalog(body, f'"{hashlib.sha256(body).hexdigest()[:24]}"')
-        return self._catalog
+        return self._catalog.of(self.index)
 
     def provider_statuses(self) -> list[ProviderStatus]:
         return provider_statuses(self.index, self.problems, self.settings.guessed)
@@ -87,13 +68,14 @@ class Registry:
     def reload(self) -> None:
         """Read gateway.toml and models.json again if they changed.
 
-        Three `stat` calls are cheap enough for any request.
+        A `stat` of each is cheap enough for any request.
         """
         if self._watched.has_changed():
             self._reload_config()
-        if (stamp := files.stamp(self._home.models_file)) != self._listings_stamp:
-            self._listings_stamp = stamp
-            self._reload_listings()
+        if self._listings.has_changed():
+            for provider_id in self._listings.reload():
+                self.problems.pop(provider_id, None)
+            self._rebuild()
 
     def start_due_discoveries(self) -> None:
         providers = self.settings.config.providers
@@ -104,8 +86,8 @@ class Registry:
                 if schedule.task:
                     schedule.task.cancel()
         due = [name for name, provider in providers.items() if self._claim(name, provider)]
-        if (due or self._prompt_task is None) and (self._prompt_task is None or self._prompt_task.done()):
-            self._prompt_task = asyncio.create_task(self._read_catalog_facts())
+        if self._prompt_task is None or (due and self._prompt_task.done()):
+            self._prompt_task = asyncio.create_task(self._catalog.read_prompt_and_habits())
 
     async def index_for(self, model: str) -> ModelIndex:
         """Return the model index, after waiting a while for the first discovery that could list this model.
@@ -122,7 +104,7 @@ class Registry:
 
         The user's habits are read now, and not after each request, so that chatting leaves the ETag alone.
         """
-        habits = asyncio.create_task(self._read_habits())
+        habits = asyncio.create_task(self._catalog.read_habits())
         await _wait([*self._first_discoveries(), self._prompt_task, habits], CATALOG_PATIENCE_SECONDS)
         return self.catalog()
 
@@ -144,6 +126,15 @@ class Registry:
             return None
         await self._keep(provider_id, provider, models)
         return len(models)
+
+    async def discover_quietly(self, provider_ids: Iterable[str]) -> None:
+        """Ask these providers for their models. A failure is noted in `problems` instead of being raised."""
+
+        async def ask(provider_id: str) -> None:
+            with contextlib.suppress(Failure):
+                await self.discover(provider_id, may_refresh=False)
+
+        await asyncio.gather(*map(ask, provider_ids))
 
     async def served_window(self, target: Target) -> int | None:
         """Ask a local server for its models again, and return the context window that it serves this one with now.
@@ -213,15 +204,6 @@ class Registry:
                 log.warning("%s: no model list. %s", provider_id, failure.message)
                 self._upstreams.recorder.event("model_metadata_failed", provider=provider_id, code=failure.code)
 
-    async def _read_catalog_facts(self) -> None:
-        facts, _ = await asyncio.gather(self._upstreams.codex.facts(), self._read_habits())
-        self._base_prompt, self._catalog = facts.base_prompt, None
-
-    async def _read_habits(self) -> None:
-        habits = await asyncio.to_thread(load_habits, self._home, self._habits)
-        if habits != self._habits:
-            self._habits, self._catalog = habits, None
-
     async def _keep(self, provider_id: str, provider: Provider, models: Models) -> None:
         """Store what a discovery has found, unless that is known already."""
         self.problems.pop(provider_id, None)
@@ -231,15 +213,11 @@ class Registry:
             if (server := local_server_of(Target(provider_id, provider, name, info))) and server.loads_on_demand
         }
         listing = Listing(source_of(provider), with_remembered_windows(models, earlier))
-        if not listing == self._listings.get(provider_id) == self._on_disk.get(provider_id):
+        if not self._listings.is_stored(provider_id, listing):
             await self._store(provider_id, listing)
 
     async def _store(self, provider_id: str, listing: Listing | None) -> None:
-        try:
-            await asyncio.to_thread(store_listing, self._home, provider_id, listing)
-        except OSError as error:
-            log.warning("%s could not be written: %s", self._home.models_file, error.strerror)
-        self._listings = {name: entry for name, entry in (self._listings | {provider_id: listing}).items() if entry}
+        await self._listings.store(provider_id, listing)
         self._rebuild()
 
     def _reload_config(self) -> None:
@@ -256,20 +234,8 @@ class Registry:
         self._rebuild()
         self.start_due_discoveries()
 
-    def _reload_listings(self) -> None:
-        before, self._on_disk = self._on_disk, load_listings(self._home)
-        # A sign-out removes a listing. The file as a whole is safe to delete.
-        for provider_id in before.keys() - self._on_disk.keys() if self._listings_stamp else ():
-            self._listings.pop(provider_id, None)
-        for provider_id, listing in self._on_disk.items():
-            if listing != self._listings.get(provider_id):  # A command has discovered its models since.
-                self._listings[provider_id] = listing
-                self.problems.pop(provider_id, None)
-        self._rebuild()
-
     def _rebuild(self) -> None:
-        self.index = ModelIndex(self.settings.config, self._listings)
-        self._catalog = None
+        self.index = ModelIndex(self.settings.config, self._listings.by_provider)
 
 
 async def _wait(tasks: list[asyncio.Task[None] | None], seconds: float) -> None:

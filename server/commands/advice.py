@@ -1,4 +1,8 @@
-"""The advice that commands print when no model or no Codex is found."""
+"""The advice that commands print when a model, a provider or Codex is not found."""
+
+from collections.abc import Iterable
+
+from translate.core.failures import quoted
 
 NOTHING_FOUND = """No model was found. Do one of these, then try again:
   - sign in to Claude Code (`claude auth login`) or to the Copilot CLI (`copilot login`)
@@ -7,3 +11,7 @@ NOTHING_FOUND = """No model was found. Do one of these, then try again:
   - run `gateway add` to see every provider and its key variable, and the ChatGPT plan"""
 
 NO_CODEX = "Codex is not on PATH. Install it with `npm install -g @openai/codex`, then try again."
+
+
+def no_such_provider(provider_id: str, known: Iterable[str]) -> str:
+    return f"There is no provider {quoted(provider_id)}. There are: {', '.join(known) or 'none'}."

@@ -4,7 +4,7 @@ import asyncio
 import sys
 
 from server.commands import terminal
-from translate.commands.doctor import Finding
+from translate.commands.doctor.finding import Finding
 from translate.records import amounts
 from transport.commands.checkup import examine
 from transport.host.home import Home

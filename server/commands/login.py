@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator
 from typing import NoReturn
 
 from server.commands import terminal
+from server.commands.advice import no_such_provider
 from server.commands.models import run_discovery
 from translate.core.config import CliProvider, CodexSubscription, KeyedProvider
 from translate.core.failures import UserError, quoted
@@ -92,9 +93,8 @@ def _plan(home: Home, provider_id: str) -> CodexSubscription | CliProvider:
     providers = load_settings(home).config.providers
     provider = providers.get(provider_id)
     if provider is None:
-        known = ", ".join(providers) or "none"
         adder = f"gateway add {provider_id}" if provider_id in PRESETS else "gateway add"
-        raise UserError(f"There is no provider {quoted(provider_id)}. There are: {known}. `{adder}` adds one.")
+        raise UserError(f"{no_such_provider(provider_id, providers)} `{adder}` adds one.")
     if isinstance(provider, KeyedProvider):
         raise UserError(f"{quoted(provider_id)} has no sign-in. Its key comes from apiKeyEnv or apiKeyFile.")
     return provider

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import msgspec
 
 from server.commands import terminal
-from server.commands.advice import NOTHING_FOUND
+from server.commands.advice import NOTHING_FOUND, no_such_provider
 from translate.callers.responses import picker
 from translate.callers.responses.descriptions import describe
 from translate.core import jsontext
@@ -122,7 +122,7 @@ def discover(provider_id: str | None = None, /) -> None:
     settings = load_settings(home)
     known = list(settings.config.providers)
     if provider_id is not None and provider_id not in known:
-        raise UserError(f"There is no provider {quoted(provider_id)}. There are: {', '.join(known) or 'none'}.")
+        raise UserError(no_such_provider(provider_id, known))
     if failed := run_discovery(home, [provider_id] if provider_id else known, may_refresh=True, verbose=True):
         raise UserError(f"Discovery failed for {', '.join(failed)}. Models that were known before are kept.")
     if not ModelIndex(settings.config, load_listings(home)).listed:

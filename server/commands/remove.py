@@ -7,6 +7,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from server.commands import terminal
+from server.commands.advice import no_such_provider
 from server.commands.login import sign_out
 from translate.commands import codex_setup, editing
 from translate.core.config import CliProvider, CodexSubscription, Config, KeyedProvider
@@ -69,7 +70,7 @@ def _check_only_the_server_has(home: Home, config: Config, provider_id: str) -> 
         server = instance.server_status(home, config.port)
         if server and server.config_problem and provider_id in [provider.id for provider in server.providers]:
             return
-    raise UserError(f"There is no provider {quoted(provider_id)}. There are: {', '.join(config.providers) or 'none'}.")
+    raise UserError(no_such_provider(provider_id, config.providers))
 
 
 def _how_to_hide(config: Config, provider_id: str) -> str:

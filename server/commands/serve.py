@@ -54,7 +54,7 @@ def stop() -> None:
     for server in servers:
         instance.stop_server(server)
     print("The server has stopped." if servers else "The server is not running.")
-    if servers and instance.count_clients(home):
+    if servers and instance.has_clients(home):
         _warn("An open client was using it. To bring it back: gateway start")
 
 

@@ -8,18 +8,15 @@ from cyclopts import App, Parameter
 
 from server.commands import terminal
 from server.commands.advice import NOTHING_FOUND
-from server.commands.models import run_discovery
+from server.commands.models import known_models
 from translate.commands import codex_settings, codex_setup, codex_start
 from translate.commands.codex_setup import Receipt
-from translate.core.config import Config
 from translate.core.failures import UserError
 from translate.core.jsontext import Json
 from translate.settings.toml_lines import parse_toml
-from translate.stages.route.index import ModelIndex
 from transport.commands import codex_files, codex_shell, launches, service
 from transport.host import files
 from transport.host.home import Home
-from transport.storage.listings import load_listings
 from transport.storage.settings import load_settings
 
 app = App(name="setup", help="Change another program's settings, so that it uses the gateway from now on.")
@@ -48,7 +45,7 @@ def _set_up(home: Home, path: Path, before: str | None, yes: bool) -> None:
     config = load_settings(home).config
     with files.naming(path):
         settings = parse_toml(before or "")
-    provider, model = codex_files.provider_table(home, config.port), _model(home, config, settings)
+    provider, model = codex_files.provider_table(home, config.port), _model(home, settings)
     with files.naming(path):
         after, receipt = codex_setup.set_up(before, provider, model, codex_files.load_receipt(home))
     if after == before:
@@ -69,12 +66,9 @@ def _set_up(home: Home, path: Path, before: str | None, yes: bool) -> None:
         terminal.say(warning, "yellow")
 
 
-def _model(home: Home, config: Config, settings: Json) -> Json:
+def _model(home: Home, settings: Json) -> Json:
     """Return the model settings to write. A model that the user picked stays, from plain Codex or `gateway codex`."""
-    known = ModelIndex(config, load_listings(home)).discovered
-    if unknown := [name for name in config.providers if name not in known]:
-        run_discovery(home, unknown, may_refresh=False, verbose=False)
-    index = ModelIndex(config, load_listings(home))
+    index, _ = known_models(home)
     if codex_setup.uses_gateway(settings) and index.find(str(settings.get("model"))):
         return {}
     target = codex_start.starting_model(launches.saved_model(home), index) or index.default()

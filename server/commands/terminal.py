@@ -57,10 +57,14 @@ def short_path(path: Path) -> str:
     return f"~/{path.relative_to(Path.home())}" if path.is_relative_to(Path.home()) else str(path)
 
 
+def agrees(question: str) -> bool:
+    return input(f"{question} [y/N] ").strip().lower() in ("y", "yes")
+
+
 def confirm(question: str) -> None:
     if not sys.stdin.isatty():
         raise UserError("Nothing was changed: there is no terminal to ask at. Add --yes to go ahead.")
-    if input(f"{question} [y/N] ").strip().lower() not in ("y", "yes"):
+    if not agrees(question):
         raise UserError("Nothing was changed.")
 
 

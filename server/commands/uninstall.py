@@ -59,8 +59,8 @@ def uninstall(*, purge: bool = False, yes: Annotated[bool, Parameter(alias="-y")
 
 
 def _wants_purge(home: Home) -> bool:
-    question = "Also delete the stored keys, logins, usage ledger and logs? [y/N] "
-    return bool(leftovers.stored(home)) and input(question).strip().lower() in ("y", "yes")
+    question = "Also delete the stored keys, logins, usage ledger and logs?"
+    return bool(leftovers.stored(home)) and terminal.agrees(question)
 
 
 def _attempt(step: Callable[[], None]) -> bool:

@@ -18,9 +18,8 @@ from translate.callers.responses.caller import ResponsesCaller
 from translate.callers.responses.overflows import Overflows
 from translate.core import jsontext
 from translate.core.failures import Code, Failure
-from translate.records import network
 from translate.records.status import Status
-from transport.commands.adding import discover_quietly
+from translate.settings import network
 from transport.drivers import Upstreams
 from transport.host import presence
 from transport.host.installation import code_digest, installed_version
@@ -168,7 +167,7 @@ async def discover(request: Request) -> Response:
     """Ask the providers that the query names for their models, so that a launch need not load an HTTP client."""
     registry = _context(request)[0].registry
     registry.reload()
-    await discover_quietly(registry, registry.settings.config.providers.keys() & request.query.get("provider", []))
+    await registry.discover_quietly(registry.settings.config.providers.keys() & request.query.get("provider", []))
     return Response(200, content=Content(JSON, jsontext.encode(registry.provider_statuses())))
 
 

@@ -47,7 +47,7 @@ async def _serve(home: Home, on_demand: bool, held: contextlib.ExitStack) -> Non
         if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # `nohup` has it ignored.
             signal.signal(signal.SIGHUP, server.handle_exit)
         remove_leftovers(home.sessions)
-        upstreams.codex.keep_in(home.state_folder / "codex-facts.msgpack")
+        upstreams.codex.keep_in(home.codex_facts_file)
         registry.start_due_discoveries()
         held.enter_context(revival.revived_after_death(home, port))
         log.info("Listening on http://127.0.0.1:%d/v1", port)

@@ -9,7 +9,8 @@ import pytest
 from tests.harness.programs import REPOSITORY, private_path
 from tests.harness.providers import chat_provider
 from tests.standins.chat import ChatStandIn
-from translate.commands import codex_settings, doctor
+from translate.commands import codex_settings
+from translate.commands.doctor import program_checks
 from translate.records.accounting import Record
 from translate.upstreams.login.stored import PLAN_SCOPES, StoredLogin, encode_login
 from transport.host import files
@@ -97,7 +98,7 @@ def test_a_login_that_is_due_is_not_refreshed(shell, chat):
 
 
 def test_a_cli_is_asked_for_its_version_with_the_providers_own_variables(shell):
-    shell.install("claude", f'[ "$CLAUDE_CONFIG_DIR" = "$HOME/work" ] && echo {doctor.TESTED["claude"][1]}')
+    shell.install("claude", f'[ "$CLAUDE_CONFIG_DIR" = "$HOME/work" ] && echo {program_checks.TESTED["claude"][1]}')
     shell.configure(providers={"work": {"type": "claude-subscription", "env": {"CLAUDE_CONFIG_DIR": "~/work"}}})
 
     assert any(line.startswith("✓ claude CLI") for line in shell("doctor").lines)
@@ -112,7 +113,7 @@ def test_a_broken_file_is_a_finding(shell):
 def test_the_tested_versions_are_the_pinned_ones():
     pinned = json.loads((REPOSITORY / "tools" / "clis" / "package.json").read_text())["dependencies"]
 
-    assert dict(doctor.TESTED.values()).items() <= pinned.items()
+    assert dict(program_checks.TESTED.values()).items() <= pinned.items()
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from translate.core.config import CliProvider, Config, KeyedProvider
 from translate.core.failures import UserError, quoted
 from translate.profiles.routes import cli_of
+from translate.settings import network
 
 NAME = "responses-gateway"
 RESTART_SECONDS = 5
@@ -14,10 +15,9 @@ RESTART_SECONDS = 5
 # They say where things are, and contain no secret.
 _CARRIED = (
     *("PATH", "GATEWAY_HOME", "GATEWAY_PORT", "GATEWAY_LOCAL_PORTS", "XDG_CONFIG_HOME", "XDG_STATE_HOME"),
-    *("CLAUDE_CONFIG_DIR", "COPILOT_HOME", "SSL_CERT_FILE", "SSL_CERT_DIR", "NODE_EXTRA_CA_CERTS"),
+    *("CLAUDE_CONFIG_DIR", "COPILOT_HOME", *network.CERTIFICATES),
     *("NO_PROXY", "no_proxy"),
 )
-_PROXIES = ("HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy")
 
 
 def environment(shell: Mapping[str, str]) -> dict[str, str]:
@@ -25,7 +25,7 @@ def environment(shell: Mapping[str, str]) -> dict[str, str]:
 
     A proxy's address is included unless it contains a password.
     """
-    proxies = [name for name in _PROXIES if "@" not in shell.get(name, "")]
+    proxies = [name for name in network.PROXIES if "@" not in shell.get(name, "")]
     return {name: shell[name] for name in (*_CARRIED, *proxies) if name in shell}
 
 
@@ -41,7 +41,7 @@ def left_behind(config: Config, shell: Mapping[str, str]) -> Iterator[tuple[str,
                     yield _lost(token), f"If {cli.title} has no other login: gateway login {name}"
     if config.search and config.search.api_key_env:
         yield _lost(config.search.api_key_env), "Put the key in a file, and name that as apiKeyFile under [search]."
-    if proxy := next((name for name in _PROXIES if "@" in shell.get(name, "")), None):
+    if proxy := next((name for name in network.PROXIES if "@" in shell.get(name, "")), None):
         yield _lost(proxy), "It holds a password, so add it to the service's file yourself."
 
 

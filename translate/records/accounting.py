@@ -80,6 +80,11 @@ class Previous(Struct, frozen=True):
     project: str | None = None
 
 
+def model_of(record: Record) -> str:
+    """Return the qualified name of a request's model."""
+    return f"{record.provider}/{record.model}"
+
+
 def with_target(record: Record, target: Target) -> Record:
     route, vendor = target.provider.route, vendor_of(target)
     return replace(record, provider=target.provider_id, route=route, model=target.model, vendor=vendor)

@@ -9,8 +9,7 @@ from translate.core.failures import Failure, quoted
 from translate.core.limits import Limit
 from translate.profiles.vendors import LOCAL
 from translate.records import amounts, search
-from translate.records.accounting import Record
-from translate.records.miss_stop import model_of
+from translate.records.accounting import Record, model_of
 from translate.records.spend import PriceList
 
 # Only an answer tells that a plan has left extra usage. If no reset is known, one request may find out this often.

@@ -8,7 +8,7 @@ from translate.core import failures
 from translate.core.failures import Failure
 from translate.core.turn import Target, Thread
 from translate.profiles.local_servers import local_server_of
-from translate.records.accounting import SHORTEST_CACHE_SECONDS, Record
+from translate.records.accounting import SHORTEST_CACHE_SECONDS, Record, model_of
 
 MISSES_THAT_STOP = 2
 LARGE_MISS_TOKENS = 65_536
@@ -79,8 +79,3 @@ def _is_miss(last: _Last, record: Record, thread: Thread) -> bool:
 def _continues(last: _Last, model: str, thread: Thread) -> bool:
     """Whether a request has the model and the history of the last one, without which it has no cache to hit."""
     return (model, thread.compaction_number) == (model_of(last.record), last.compaction_number)
-
-
-def model_of(record: Record) -> str:
-    """Return the qualified name of a request's model."""
-    return f"{record.provider}/{record.model}"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, tzinfo
 from typing import Any, TypeVar
 
-from translate.records.accounting import Record
+from translate.records.accounting import Record, model_of
 from translate.records.batches import Batch
 from translate.records.savings import MISS_ADVICE, CacheLifetimes, kind_of_cause
 from translate.records.spend import Charge, PriceList
@@ -38,6 +38,8 @@ def report(
 
 
 class _Tally:
+    """The running sums of one report."""
+
     def __init__(self, prices: PriceList, groupings: Sequence[Grouping], zone: tzinfo | None) -> None:
         self._prices = prices
         self._zone = zone
@@ -199,4 +201,4 @@ def _minted_at(thread_id: str | None) -> float | None:
 
 
 def _model(record: Record) -> str:
-    return f"{record.provider}/{record.model}" if record.provider else NO_NAME
+    return model_of(record) if record.provider else NO_NAME

@@ -1,7 +1,6 @@
 """Asks providers for their models on behalf of a command, without a running server."""
 
 import asyncio
-import contextlib
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -76,17 +75,7 @@ def try_again(home: Home, provider_ids: Iterable[str]) -> list[ProviderStatus]:
     async def discover() -> list[ProviderStatus]:
         async with Upstreams(home) as upstreams:
             registry = Registry(upstreams)
-            await discover_quietly(registry, provider_ids)
+            await registry.discover_quietly(provider_ids)
             return [entry for entry in registry.provider_statuses() if entry.problem]
 
     return asyncio.run(discover())
-
-
-async def discover_quietly(registry: Registry, provider_ids: Iterable[str]) -> None:
-    """Ask these providers for their models. A failure is noted in `registry.problems` instead of being raised."""
-
-    async def ask(provider_id: str) -> None:
-        with contextlib.suppress(Failure):  # The registry keeps it.
-            await registry.discover(provider_id, may_refresh=False)
-
-    await asyncio.gather(*map(ask, provider_ids))

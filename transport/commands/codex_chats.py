@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import os
 import signal
 import subprocess
 import threading
@@ -13,6 +12,7 @@ import msgspec
 from translate.commands.codex_chats import Chat
 from translate.core import jsontext
 from translate.core.jsontext import Json
+from transport.host.processes import signal_group
 
 _PATIENCE_SECONDS = 20
 
@@ -55,8 +55,7 @@ def saved_chats(command: Sequence[str], environ: Mapping[str, str]) -> Iterator[
     )
 
     def end() -> None:  # Left to end by itself, it may spend seconds on its analytics.
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
+        signal_group(process.pid, signal.SIGKILL)
 
     deadline = threading.Timer(_PATIENCE_SECONDS, end)
     deadline.start()

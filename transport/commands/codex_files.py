@@ -13,7 +13,7 @@ from translate.core import jsontext
 from translate.core.failures import UserError
 from translate.core.jsontext import Json
 from translate.settings.toml_lines import parse_toml
-from transport.host import files
+from transport.host import files, state_files
 from transport.host.home import Home
 from transport.host.instance import own_command
 
@@ -93,7 +93,7 @@ def store_receipt(home: Home, receipt: Receipt | None) -> None:
     if earlier is None:
         home.receipts_file.replace(damaged_receipts_file(home))
     receipts = {path: kept for path, kept in ((earlier or {}) | {str(config_file()): receipt}).items() if kept}
-    files.write_atomically(home.receipts_file, jsontext.encode(_Receipts(1, receipts)))
+    state_files.store(home.receipts_file, _Receipts(1, receipts))
 
 
 def damaged_receipts_file(home: Home) -> Path:

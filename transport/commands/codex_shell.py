@@ -1,28 +1,22 @@
 """The environment for a server that Codex starts. A desktop app or an editor has little of the shell's."""
 
 import os
-from pathlib import Path
-
-import msgspec
 
 from translate.commands import service
-from translate.core import jsontext
 from translate.core.failures import UserError
-from transport.host import files
+from transport.host import state_files
 from transport.host.home import Home
 
 
 def remember(home: Home) -> None:
     """Store the variables of this shell that a service would get. None of them is a secret."""
     variables = {name: value for name, value in service.environment(os.environ).items() if value.isprintable()}
-    files.write_atomically(_file(home), jsontext.encode(variables))
+    state_files.store(home.shell_file, variables)
 
 
 def restore(home: Home) -> None:
     """Add the stored variables to this process's. Its own win, and its own PATH is searched first."""
-    try:
-        stored = msgspec.json.decode(_file(home).read_bytes(), type=dict[str, str])
-    except (OSError, *jsontext.UNREADABLE):
+    if (stored := state_files.load(home.shell_file, dict[str, str])) is None:
         return
     path = os.pathsep.join(filter(None, (os.environ.get("PATH"), stored.get("PATH"))))
     os.environ.update(service.environment(stored) | dict(os.environ) | {"PATH": path})
@@ -41,7 +35,3 @@ def point_at(home: Home, port: int | None) -> None:
         os.environ.update(XDG_CONFIG_HOME=str(home.config_folder.parent), XDG_STATE_HOME=str(home.state_folder.parent))
     if Home.locate() != home:
         raise UserError("These are not the folders of a gateway. Run `gateway setup codex` again.")
-
-
-def _file(home: Home) -> Path:
-    return home.state_folder / "codex-shell.json"

@@ -12,9 +12,8 @@ from msgspec import Struct
 
 from translate.commands.codex_arguments import Version, version_in
 from translate.commands.codex_start import Saved
-from translate.core import jsontext
 from transport.commands import codex_files
-from transport.host import files
+from transport.host import files, state_files
 from transport.host.home import Home
 
 _PATIENCE_SECONDS = 20
@@ -31,16 +30,13 @@ class Launches(Struct):
 
 
 def load(home: Home) -> Launches:
-    try:
-        return msgspec.json.decode(home.launches_file.read_bytes(), type=Launches)
-    except (FileNotFoundError, *jsontext.UNREADABLE):
-        return Launches(1)
+    return state_files.load(home.launches_file, Launches, tolerated=FileNotFoundError) or Launches(1)
 
 
 def update(home: Home, **changes: object) -> None:
     before = load(home)
     if (after := msgspec.structs.replace(before, **changes)) != before:
-        files.write_atomically(home.launches_file, jsontext.encode(after))
+        state_files.store(home.launches_file, after)
 
 
 def saved_model(home: Home) -> Saved:

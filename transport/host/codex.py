@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import os
-import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -13,7 +12,7 @@ import msgspec
 from translate.callers.responses.catalog import base_prompt_from
 from translate.core import jsontext
 from transport.host import files
-from transport.host.programs import output_of
+from transport.host.programs import output_of, version_number
 
 RECHECK_SECONDS = 5
 
@@ -94,5 +93,4 @@ async def _ask(program: str) -> CodexFacts:
     version, catalog = await asyncio.gather(
         ask_codex(program, "--version"), ask_codex(program, "debug", "models", "--bundled")
     )
-    number = re.search(rb"\d+\.\d+\.\d+", version or b"")
-    return CodexFacts(number[0].decode() if number else None, base_prompt_from(catalog or b""), catalog or b"")
+    return CodexFacts(version_number(version), base_prompt_from(catalog or b""), catalog or b"")

@@ -6,14 +6,12 @@ This module imports little, since the head start is only as long as what comes a
 
 import contextlib
 import fcntl
-import os
-import subprocess
 import time
 from pathlib import Path
 
 from transport.host import files
 from transport.host.home import Home
-from transport.host.installation import own_command
+from transport.host.processes import spawn_server
 
 _PATIENCE_SECONDS = 10
 _POLL_SECONDS = 0.005
@@ -28,15 +26,7 @@ def give(home: Home) -> None:
         _lock_file(home).touch(0o600)
         with _lock_file(home).open("rb") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            subprocess.Popen(
-                [*own_command(), "serve", "--on-demand"],
-                env=os.environ | home.environment(),
-                cwd="/",
-                stdin=lock,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,
-            )
+            spawn_server(home, stdin=lock)
 
 
 def is_under_way(home: Home) -> bool:

@@ -66,6 +66,34 @@ class Home:
         return self.state_folder / "codex-launch.json"
 
     @property
+    def shell_file(self) -> Path:
+        return self.state_folder / "codex-shell.json"
+
+    @property
+    def codex_facts_file(self) -> Path:
+        return self.state_folder / "codex-facts.msgpack"
+
+    @property
+    def asked_file(self) -> Path:
+        return self.state_folder / "asked-models.json"
+
+    @property
+    def models_lock(self) -> Path:
+        return self.state_folder / "models.lock"
+
+    @property
+    def limits_file(self) -> Path:
+        return self.state_folder / "limits.json"
+
+    @property
+    def host_id_file(self) -> Path:
+        return self.state_folder / "host-id"
+
+    @property
+    def stop_note(self) -> Path:
+        return self.state_folder / "stopped"
+
+    @property
     def logins(self) -> Path:
         return self.state_folder / "logins"
 
@@ -91,6 +119,10 @@ class Home:
     def resolve(self, path: str) -> Path:
         """Expand a path from gateway.toml. A relative one starts from that file's folder."""
         return self.config_folder / os.path.expanduser(path)
+
+    def program(self, command: str) -> str:
+        """Expand a command from gateway.toml if it is a path. A bare name is left to be found on PATH."""
+        return str(self.resolve(command)) if os.sep in command else command
 
 
 def token_in(file: Path) -> str:

@@ -4,7 +4,6 @@ import contextlib
 import os
 import signal
 import socket
-import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -15,15 +14,15 @@ import msgspec
 from translate.core import jsontext
 from translate.core.config import Config, KeyedProvider
 from translate.core.failures import UserError
-from translate.records import network
 from translate.records.status import ProviderStatus, Status
-from translate.settings import presets
+from translate.settings import network, presets
 from transport.host import files, presence
 from transport.host.home import Home
 from transport.host.installation import code_digest
 from transport.host.installation import installed_version as installed_version
 from transport.host.installation import own_command as own_command
 from transport.host.presence import Presence
+from transport.host.processes import spawn_server
 
 PATIENCE_SECONDS = 30
 POLL_SECONDS = 0.01
@@ -141,15 +140,7 @@ def start_server(home: Home, port: int) -> Status:
 
     When several commands start one at once, one server gets the port and all the commands use it.
     """
-    process = subprocess.Popen(
-        [*own_command(), "serve", "--on-demand"],
-        env=os.environ | home.environment(),
-        cwd="/",
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    )
+    process = spawn_server(home)
     if status := wait_for_server(home, port, lambda: process.poll() is not None):
         return status
     raise UserError("The server did not start. Run `gateway serve` to see why.")
@@ -175,24 +166,20 @@ def stop_server(server: Status | Presence) -> None:
         time.sleep(POLL_SECONDS)
 
 
-def register_client(home: Home) -> None:
-    """Keep an on-demand server running for as long as this process does, also after it has become Codex."""
-    (files.make_private_folder(home.clients) / str(os.getpid())).touch()
+def register_client(home: Home, pid: int | None = None) -> None:
+    """Keep an on-demand server running for as long as a process does: by default this one, also as Codex."""
+    (files.make_private_folder(home.clients) / str(os.getpid() if pid is None else pid)).touch()
 
 
 def has_clients(home: Home) -> bool:
-    return count_clients(home) > 0
-
-
-def count_clients(home: Home) -> int:
-    """Count the other registered processes that still run, and forget those that have ended."""
+    """Return whether another registered process still runs, and forget those that have ended."""
     others = [
         lease for lease in home.clients.glob("[0-9]*") if lease.name.isdecimal() and int(lease.name) != os.getpid()
     ]
     ended = [lease for lease in others if not is_running(int(lease.name))]
     for lease in ended:
         lease.unlink(missing_ok=True)
-    return len(others) - len(ended)
+    return len(others) > len(ended)
 
 
 def is_running(pid: int) -> bool:

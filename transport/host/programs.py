@@ -1,11 +1,13 @@
-"""Runs other programs that end quickly, signals process groups, and ends them if this process dies."""
+"""Runs other programs that end quickly, and ends them if this process dies."""
 
 import asyncio
 import contextlib
-import os
+import re
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
+
+from transport.host.processes import signal_group
 
 
 class Watchdog:
@@ -58,7 +60,7 @@ async def output_of(argv: Sequence[str], env: Mapping[str, str] | None = None, s
     return printed if process.returncode == 0 else None
 
 
-def signal_group(leader: int, number: int) -> None:
-    """Send a signal to a whole process group, because npm's launchers pass none on to the real program."""
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(leader, number)
+def version_number(printed: bytes | None) -> str | None:
+    """Return the number in what a program printed for `--version`."""
+    number = re.search(rb"\d+\.\d+\.\d+", printed or b"")
+    return number[0].decode() if number else None

@@ -1,14 +1,12 @@
 """The models that Codex was started with. Codex reads its catalog first, so their rows must be there by then."""
 
 import contextlib
-from pathlib import Path
 from typing import Literal
 
 import msgspec
 
 from translate.callers.responses.picker import Habits
-from translate.core import jsontext
-from transport.host import files
+from transport.host import state_files
 from transport.host.home import Home
 
 REMEMBERED_NAMES = 50
@@ -21,16 +19,10 @@ class _Stored(msgspec.Struct):
     names: list[str]
 
 
-def asked_file(home: Home) -> Path:
-    return home.state_folder / "asked-models.json"
-
-
 def load_asked(home: Home) -> list[str]:
     """Return the names, the latest last. A damaged file counts as empty, since the next start makes it again."""
-    try:
-        return msgspec.json.decode(asked_file(home).read_bytes(), type=_Stored).names
-    except (OSError, *jsontext.UNREADABLE):
-        return []
+    stored = state_files.load(home.asked_file, _Stored)
+    return stored.names if stored else []
 
 
 def load_habits(home: Home, earlier: Habits | None = None) -> Habits:
@@ -45,11 +37,9 @@ def ask_for_row(home: Home, name: str) -> None:
     """Have the next catalog that the server sends hold a row under this name, if any provider serves it."""
     if load_asked(home)[-1:] == [name]:
         return
-    from filelock import FileLock  # It is slow to import, and most launches ask for the same model as the last.
-
     # A full disk must not keep Codex from starting, and most models have a row anyway.
-    with contextlib.suppress(OSError), FileLock(files.make_private_folder(home.state_folder) / "models.lock", 10):
+    with contextlib.suppress(OSError), state_files.locked(home.models_lock):
         known = load_asked(home)
         if name.isprintable() and known[-1:] != [name]:
             names = [*(other for other in known if other != name), name]
-            files.write_atomically(asked_file(home), jsontext.encode(_Stored(1, names[-REMEMBERED_NAMES:])))
+            state_files.store(home.asked_file, _Stored(1, names[-REMEMBERED_NAMES:]))

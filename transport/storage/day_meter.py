@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterable
 from datetime import datetime
 
 from translate.core.failures import Code, Failure, UserError
-from translate.records.accounting import Record, with_target
+from translate.records.accounting import Record, model_of, with_target
 from translate.records.daily_cap import PRICE_ADVICE, DaySpend, unpriced_warning
-from translate.records.miss_stop import model_of
 from translate.records.spend import PriceList
 from translate.stages.route.index import ModelIndex
 from transport.host.home import Home

@@ -1,35 +1,27 @@
 """Reads and writes models.json, which the server and `gateway discover` share."""
 
-import msgspec
 from msgspec.structs import replace
 
-from translate.core import jsontext
 from translate.core.config import Provider
 from translate.core.models import Listing, StoredListings
 from translate.core.turn import Target
 from translate.stages.route.index import source_of
-from transport.host import files
+from transport.host import state_files
 from transport.host.home import Home
-
-_stored = msgspec.json.Decoder(StoredListings)
 
 
 def load_listings(home: Home) -> dict[str, Listing]:
     """Return the stored listings by provider. A damaged file counts as empty, since discovery makes it again."""
-    try:
-        return _stored.decode(home.models_file.read_bytes()).providers
-    except (OSError, *jsontext.UNREADABLE):
-        return {}
+    stored = state_files.load(home.models_file, StoredListings)
+    return stored.providers if stored else {}
 
 
 def store_listing(home: Home, provider_id: str, listing: Listing | None) -> None:
-    from filelock import FileLock  # It is slow to import, and a launch only reads.
-
-    with FileLock(files.make_private_folder(home.state_folder) / "models.lock", timeout=10):
+    with state_files.locked(home.models_lock):
         known = load_listings(home)
         if known.get(provider_id) != listing:
             providers = {name: entry for name, entry in (known | {provider_id: listing}).items() if entry}
-            files.write_atomically(home.models_file, jsontext.encode(StoredListings(1, providers)))
+            state_files.store(home.models_file, StoredListings(1, providers))
 
 
 def stored_windows(home: Home, provider_id: str, provider: Provider) -> dict[str, int | None]:

@@ -2,28 +2,26 @@
 
 import time
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Literal
 
-import msgspec
 from msgspec import Struct
 
-from translate.core import jsontext, limits
+from translate.core import limits
 from translate.core.limits import Limit
-from transport.host import files
+from transport.host import state_files
 from transport.host.home import Home
 from transport.storage.recorder import Recorder
 
 
 class _Stored(Struct):
+    """The format of limits.json."""
+
     version: Literal[1]
     providers: dict[str, list[Limit]]
 
 
 def load_limits(home: Home) -> dict[str, list[Limit]]:
-    try:
-        stored = msgspec.json.decode(_file(home).read_bytes(), type=_Stored)
-    except (OSError, *jsontext.UNREADABLE):
+    if (stored := state_files.load(home.limits_file, _Stored)) is None:
         return {}
     return {name: limits.updated(known, (), time.time()) for name, known in stored.providers.items()}
 
@@ -32,7 +30,7 @@ class PlanLimits:
     """Keeps each plan's latest limits in memory, and saves them in the background when they change."""
 
     def __init__(self, home: Home, recorder: Recorder) -> None:
-        self._file = _file(home)
+        self._file = home.limits_file
         self._recorder = recorder
         self.by_provider = load_limits(home)
 
@@ -40,9 +38,5 @@ class PlanLimits:
         known = self.by_provider.get(provider_id, [])
         if reported and (current := limits.updated(known, reported, time.time())) != known:
             self.by_provider[provider_id] = current
-            data = jsontext.encode(_Stored(1, self.by_provider))
-            self._recorder.later(lambda: files.write_atomically(self._file, data))
-
-
-def _file(home: Home) -> Path:
-    return home.state_folder / "limits.json"
+            stored = _Stored(1, dict(self.by_provider))
+            self._recorder.later(lambda: state_files.store(self._file, stored))

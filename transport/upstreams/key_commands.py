@@ -1,7 +1,6 @@
 """Runs each provider's `apiKeyCommand`, and keeps its key in memory until the provider refuses it."""
 
 import asyncio
-import os
 
 from msgspec import Struct
 
@@ -63,8 +62,7 @@ class CommandKey:
     async def _renew(self) -> Lease | str:
         """Run the command, and return its key or what went wrong. Each waiting request needs a failure of its own."""
         program, *arguments = self._command.argv
-        path = str(self._home.resolve(program)) if os.sep in program else program
-        printed = await output_of([path, *arguments], seconds=COMMAND_SECONDS)
+        printed = await output_of([self._home.program(program), *arguments], seconds=COMMAND_SECONDS)
         if printed is None:
             problem = f"is missing, failed or took over {COMMAND_SECONDS} seconds"
             return f"The apiKeyCommand {quoted(program)} {problem}. Run it in a terminal to see why."

@@ -3,10 +3,11 @@
 from tests.golden.cases import golden
 from tests.golden.commands.test_commands import PROVIDER
 from tests.golden.inputs import index_of, records_of
-from translate.commands import codex_setup, doctor
+from translate.commands import codex_setup
+from translate.commands.doctor import gateway_checks, ledger_checks, program_checks
 from translate.core.config import DEFAULT_PORT
-from translate.records import network
 from translate.records.status import Status, provider_statuses
+from translate.settings import network
 
 
 @golden("commands/doctor")
@@ -35,19 +36,19 @@ def findings(case, facts):
         | {"providers": provider_statuses(index, facts["server"]["problems"], ())}
     )
     return [
-        *doctor.configuration(index, "gateway.toml"),
-        *doctor.file_modes(*modes),
-        *doctor.server(
+        *gateway_checks.configuration(index, "gateway.toml"),
+        *gateway_checks.file_modes(*modes),
+        *gateway_checks.server(
             status, DEFAULT_PORT, "1.0.0", "installed", is_expected=codex_setup.uses_gateway(facts["codex settings"])
         ),
-        *doctor.server_environment(status, shell, "the shell's", has_service=has_service),
-        *doctor.providers(
+        *gateway_checks.server_environment(status, shell, "the shell's", has_service=has_service),
+        *gateway_checks.providers(
             provider_statuses(index, facts["problems"], facts["guessed"]), status, has_service=has_service
         ),
-        *doctor.service_keys(index, shell),
-        *(doctor.cli_version(name, found) for name, found in facts["versions"].items()),
-        doctor.catalog(list(index.listed), [name for name in index.listed if facts["codex accepts"]]),
-        *doctor.codex_config(facts["codex settings"], PROVIDER, index, shell),
-        *doctor.windows(index),
-        *doctor.recent_failures(records_of(case)),
+        *gateway_checks.service_keys(index, shell),
+        *(program_checks.cli_version(name, found) for name, found in facts["versions"].items()),
+        program_checks.catalog(list(index.listed), [name for name in index.listed if facts["codex accepts"]]),
+        *program_checks.codex_config(facts["codex settings"], PROVIDER, index, shell),
+        *gateway_checks.windows(index),
+        *ledger_checks.recent_failures(records_of(case)),
     ]

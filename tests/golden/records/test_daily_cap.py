@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from tests.golden.cases import golden
 from tests.golden.inputs import index_of
-from translate.commands import doctor
+from translate.commands.doctor import ledger_checks
 from translate.core.limits import Limit
 from translate.records.accounting import Record, with_target
 from translate.records.daily_cap import DaySpend
@@ -24,9 +24,9 @@ def test_daily_cap(case):
         spent = {"outcome": "failed"} if refusal else {"usage_reported": True} | fields
         (running.append if is_running else day.add)(replace(request, **spent))
         lines.append(f"{model}: {refusal.message if refusal else 'sent'}")
-    findings = [f"{one.level}: {one.text} {one.fix}".strip() for one in doctor.daily_cap(day.status(cap))]
+    findings = [f"{one.level}: {one.text} {one.fix}".strip() for one in ledger_checks.daily_cap(day.status(cap))]
     return {"day.txt": "\n".join([*lines, "", *findings])}
 
 
 def test_doctor_says_nothing_without_a_cap():
-    assert list(doctor.daily_cap(None)) == []
+    assert list(ledger_checks.daily_cap(None)) == []

@@ -37,7 +37,7 @@ class Account:
         self._file = CredentialFile(home, provider_id, issuer)
         self._issuer = Issuer(issuer, clients)
         # The host id is kept apart from the credentials, which a user may copy to another machine.
-        self._host_id_file = home.state_folder / "host-id"
+        self._host_id_file = home.host_id_file
 
     async def sign_in(self, show_url: Callable[[str], None], report_stranger: Callable[[], None]) -> StoredLogin:
         """Sign in through the browser, and save the login.

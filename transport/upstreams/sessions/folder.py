@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from transport.host import files
-from transport.host.programs import signal_group
+from transport.host.processes import signal_group
 
 _GROUP_FILE = "group"
 

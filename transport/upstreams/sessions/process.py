@@ -7,7 +7,8 @@ import subprocess
 from collections.abc import Mapping, Sequence
 from typing import cast
 
-from transport.host.programs import Watchdog, signal_group
+from transport.host.processes import signal_group
+from transport.host.programs import Watchdog
 from transport.upstreams.sessions.folder import Folder
 
 WORK_FOLDER = "work"

@@ -1,39 +1,17 @@
-"""What `gateway doctor` makes of the facts that it has gathered."""
+"""Checks the gateway's settings, its files, its server and its providers."""
 
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal
 
-from msgspec import Struct
-
-from translate.commands import codex_settings, codex_setup, service
-from translate.core.failures import Code, quoted
-from translate.core.jsontext import Json
+from translate.commands import service
+from translate.commands.doctor.finding import Finding
+from translate.commands.doctor.program_checks import TESTED
+from translate.core.failures import quoted
 from translate.profiles.local_servers import SMALL_WINDOW, local_server_of
-from translate.records import amounts, network
-from translate.records.accounting import Record
-from translate.records.daily_cap import PRICE_ADVICE, CapStatus, unpriced_warning
-from translate.records.fixes import FAILURE_FIXES, GENERAL_FIX
+from translate.records import amounts
 from translate.records.status import ProviderStatus, Status
-from translate.records.usage import failure_counts
-from translate.stages.route.consent import alias_line, find_without_chat
+from translate.settings import network
 from translate.stages.route.index import ModelIndex
-
-# Each CLI's npm package, and the version that the tests run.
-TESTED = {
-    "codex": ("@openai/codex", "0.177.3"),
-    "claude": ("@anthropic-ai/claude-code", "2.1.358"),
-    "copilot": ("@github/copilot", "1.0.102"),
-}
-
-
-class Finding(Struct, frozen=True):
-    """The result of one check."""
-
-    level: Literal["ok", "warning", "problem"]  # A problem stops something from working, and a warning may.
-    topic: str
-    text: str
-    fix: str = ""
 
 
 def configuration(index: ModelIndex, place: str) -> Iterator[Finding]:
@@ -123,48 +101,6 @@ def service_keys(index: ModelIndex, environ: Mapping[str, str]) -> Iterator[Find
         yield Finding("warning", "service", *note)
 
 
-def cli_version(name: str, found: str | None) -> Finding:
-    package, tested = TESTED[name]
-    topic, install = f"{name} CLI", f"npm install -g {package}@{tested}"
-    if found is None:
-        return Finding("problem", topic, "It is not installed, or does not start.", install)
-    if _numbers(found) < _numbers(tested):
-        return Finding("warning", topic, f"{found} is older than the tested {tested}.", install)
-    if found != tested:
-        return Finding("warning", topic, f"{found} is newer than the tested {tested}.", f"If it misbehaves: {install}")
-    return Finding("ok", topic, f"{found}, as tested")
-
-
-def catalog(offered: Sequence[str], accepted: Sequence[str]) -> Finding:
-    if set(offered) <= set(accepted):
-        return Finding("ok", "catalog", f"Codex accepts its {amounts.counted(len(offered), 'model')}")
-    fix = "Update the gateway, or: npm install -g {}@{}".format(*TESTED["codex"])
-    return Finding("problem", "catalog", "This Codex refuses the list of models, so /model would be empty.", fix)
-
-
-def codex_config(settings: Json, provider: Json, index: ModelIndex, environ: Mapping[str, str]) -> Iterator[Finding]:
-    """Check Codex's settings. `provider` is the table that a set-up would write now."""
-    if codex_setup.uses_gateway(settings):
-        written, again = codex_setup.our_provider(settings) or {}, "Run `gateway setup codex` again."
-        only_prints_token = _only_prints_token(written, provider)
-        keys = ("base_url", "model_catalog_url", *(() if only_prints_token else ("auth",)))
-        if any(written.get(key) != provider[key] for key in keys):
-            yield Finding("problem", "set-up", "Codex's config.toml names another port or installation.", again)
-        elif (model := settings.get("model")) and index.find(str(model)) is None:
-            yield Finding("problem", "set-up", f"No provider serves Codex's model, {quoted(model)}.", again)
-        elif only_prints_token:
-            yield Finding("warning", "set-up", "Plain `codex` uses the gateway, but does not start its server.", again)
-        else:
-            yield Finding("ok", "set-up", "plain `codex` uses the gateway")
-    for obstacle in codex_settings.obstacles(settings, environ):
-        yield Finding("warning", "set-up", *obstacle)
-    for name in codex_settings.side_models(settings):
-        if find_without_chat(name, index) is None:
-            fix = f"Choose one under [aliases] in gateway.toml: {alias_line(name, index.default())}"
-            text = f"Codex will ask for {quoted(name)}, and you have chosen no provider for that name."
-            yield Finding("warning", "aliases", text, fix)
-
-
 def windows(index: ModelIndex) -> Iterator[Finding]:
     """Warn of context windows that are too small for Codex.
 
@@ -180,38 +116,5 @@ def windows(index: ModelIndex) -> Iterator[Finding]:
     yield from worst.values()
 
 
-def daily_cap(cap: CapStatus | None) -> Iterator[Finding]:
-    if cap is None:
-        return
-    if cap.is_reached:
-        text = f"{cap.summary()}, so billed requests are refused."
-        yield Finding("warning", "daily cap", text, FAILURE_FIXES[Code.DAILY_CAP_REACHED])
-    else:
-        yield Finding("ok", "daily cap", cap.summary())
-    for model in cap.unpriced_models:
-        yield Finding("warning", "daily cap", unpriced_warning(model), PRICE_ADVICE)
-
-
-def recent_failures(records: Sequence[Record]) -> Iterator[Finding]:
-    """Report the failures among `records`, which are those of the last day."""
-    counts = failure_counts(records)
-    if not counts:
-        yield Finding("ok", "failures", f"none in {amounts.counted(len(records), 'request')} of the last 24 hours")
-    for code, count in counts.items():
-        sources = sorted({record.provider for record in records if record.error_code == code and record.provider})
-        text = f"{count:,} {code} in the last 24 hours{' from ' * bool(sources)}{', '.join(sources)}."
-        yield Finding("warning", "failures", text, FAILURE_FIXES.get(code, GENERAL_FIX))
-
-
-def _only_prints_token(written: Json, provider: Json) -> bool:
-    """Return whether the auth command is this installation's `token --file FILE`, which 0.1.0 wrote."""
-    old, new = codex_setup.auth_arguments(written), codex_setup.auth_arguments(provider)
-    return old[:-1] == [*new[: new.index("token")], "token", "--file"]
-
-
 def _renewal(has_service: bool) -> str:
     return f"To give it this shell's variables: gateway {'service install' if has_service else 'restart'}"
-
-
-def _numbers(version: str) -> list[int]:
-    return [int(part) for part in version.split(".")]

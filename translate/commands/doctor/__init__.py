@@ -1,0 +1,1 @@
+"""What `gateway doctor` makes of the facts that it has gathered."""
