@@ -1,6 +1,7 @@
 """The `gateway` command. Each subcommand is imported only when it runs."""
 
 import gc
+import importlib
 import io
 import os
 import sys
@@ -62,6 +63,15 @@ def _usage_error(error: Exception) -> object:
     return styled(f"gateway: {error} See --help.")
 
 
+def _own_help(place: str) -> str | None:
+    """Return the help of a command with subcommands. Any other has its help in its docstring.
+
+    Such a command is one object for the whole process, on which an earlier parser may have left its summary.
+    """
+    module, _, name = place.partition(":")
+    return importlib.import_module(f"server.commands.{module}").HELP if name == "app" else None
+
+
 def build_app(words: Sequence[str]) -> "App":
     from cyclopts import App, Group, Parameter  # It is slow to import, and `gateway codex` does without it.
 
@@ -78,7 +88,7 @@ def build_app(words: Sequence[str]) -> "App":
         group = Group(title, sort_key=rank)
         for position, (name, (place, summary)) in enumerate(commands.items()):
             is_chosen = name in words[:1]  # The summary would take the place of its own, longer help.
-            line = None if is_chosen else summary
+            line = _own_help(place) if is_chosen else summary
             app.command(f"server.commands.{place}", name=name, help=line, group=group, sort_key=position)
     app["--help"].group = app["--version"].group = Group("Options", sort_key=len(GROUPS))
     if {"-h", "--help"}.intersection(words):

@@ -13,7 +13,9 @@ from transport.host import instance
 from transport.host.home import Home
 from transport.storage.settings import load_settings
 
-app = App(name="service", help="Have the server start at each login, for programs other than Codex.")
+HELP = "Have the server start at each login, for programs other than Codex."
+
+app = App(name="service", help=HELP)
 
 
 @app.command

@@ -19,7 +19,9 @@ from transport.host import files
 from transport.host.home import Home
 from transport.storage.settings import load_settings
 
-app = App(name="setup", help="Change another program's settings, so that it uses the gateway from now on.")
+HELP = "Change another program's settings, so that it uses the gateway from now on."
+
+app = App(name="setup", help=HELP)
 
 
 @app.command

@@ -4,7 +4,7 @@ import pytest
 
 from server.cli import COMMANDS
 
-LEAVES = [[name] for name in COMMANDS if name not in ("codex", "setup", "service")]
+LEAVES = [[name] for name in COMMANDS if name not in ("codex", "claude", "setup", "service")]
 LEAVES += [["setup", "codex"], ["service", "install"], ["service", "uninstall"]]
 
 
