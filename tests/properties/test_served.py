@@ -8,7 +8,6 @@ import re
 import sqlite3
 import threading
 
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -75,7 +74,7 @@ class Server(Upstreams):
             raise refusals.died("scripted")
         translation.receive_end()
 
-    def post(self, variant, body, speak, token="the-token"):
+    def post(self, variant, body, speak, token="the-token", caller=ResponsesCaller):
         """Return the status, headers and body of the response."""
         self._variant, self._speak, self._token = variant, speak, token
         incoming, sent = asyncio.Queue(), []
@@ -86,7 +85,7 @@ class Server(Upstreams):
 
         scope = {"headers": [(name.encode(), value.encode()) for name, value in HEADERS.items()]}
         connection = Connection(scope, incoming.get, send)
-        self.runner.run(inference.serve(ResponsesCaller(HEADERS), connection, self.registry, self, Load()))
+        self.runner.run(inference.serve(caller(HEADERS), connection, self.registry, self, Load()))
         return sent[0]["status"], sent[0]["headers"], b"".join(message["body"] for message in sent[1:])
 
     def records(self):
@@ -96,14 +95,6 @@ class Server(Upstreams):
         with contextlib.closing(sqlite3.connect(self.home.ledger_file)) as ledger:
             rows = [ledger.execute(f"SELECT * FROM {table}").fetchall() for table in ("requests", "threads")]
         return f"{rows} {self.home.telemetry_file.read_text()}"
-
-
-@pytest.fixture
-def server(tmp_path):
-    server = Server(tmp_path)
-    with server.runner:
-        yield server
-        server.runner.run(server.__aexit__())
 
 
 def saying(answer):
@@ -145,7 +136,7 @@ def test_a_planted_marker_reaches_no_message_log_or_ledger(server, caplog, varia
     body = body_of(variant, request)
     body = data.draw(damaged(json.loads(body), moves=False)) if is_damaged else body
 
-    _, headers, answer = server.post(variant, body, _leaking(data, marker, may_call=not is_damaged), token=marker)
+    _, headers, answer = server.post(variant, body, leaking(data, marker, may_call=not is_damaged), token=marker)
 
     response = events_in(answer)[-1]["response"] if answer.startswith(b"event:") else json.loads(answer)
     # The marker is also the key, so it is masked where the provider's words are quoted.
@@ -155,7 +146,7 @@ def test_a_planted_marker_reaches_no_message_log_or_ledger(server, caplog, varia
     assert "fault" not in caplog.text
 
 
-def _leaking(data, marker, *, may_call):
+def leaking(data, marker, *, may_call):
     """Return an upstream that has the marker in its answer, in its error's prose, and in the place of some codes."""
     prose = data.draw(texts) + marker
     steps = [Think(marker), Say(marker), *([Use(0, marker, [marker]), Use(1, marker, [])] if may_call else [])]

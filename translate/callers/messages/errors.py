@@ -1,5 +1,7 @@
 """Failures in Anthropic's shape, in the forms that make a caller do the right thing next."""
 
+import re
+
 from translate.core import jsontext
 from translate.core.failures import Code, Failure
 from translate.core.jsontext import Json
@@ -24,10 +26,15 @@ _FINAL = "invalid_request_error"
 _KEEP_THEIR_STATUS = (Code.UNAUTHORIZED, Code.FORBIDDEN, Code.CONTEXT_LENGTH_EXCEEDED, Code.REQUEST_TOO_LARGE)
 _TRIED_ONCE = 409
 
+# Claude refuses thinking whose prefix has changed, as it has after a compaction. On a 400 with these words, Claude Code
+# leaves its thinking out and goes on. On any other status the chat would fail for ever.
+_stale_thinking = re.compile(r"Invalid `(signature|data)` in `(redacted_)?thinking` block").search
+
 
 def http_error(failure: Failure, *, for_claude_code: bool) -> HttpResponse:
     code = failure.code
-    status = _TRIED_ONCE if for_claude_code and code.final and code not in _KEEP_THEIR_STATUS else code.status
+    keeps_status = code in _KEEP_THEIR_STATUS or _stale_thinking(failure.message)
+    status = _TRIED_ONCE if for_claude_code and code.final and not keeps_status else code.status
     return error_response(failure, status, jsontext.encode(_error(_TYPES.get(code.status, _FINAL), failure)))
 
 
