@@ -8,7 +8,8 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from translate.core.failures import Failure, UserError
+from translate.core.failures import Failure
+from translate.core.user_error import UserError
 
 if TYPE_CHECKING:
     from cyclopts import App

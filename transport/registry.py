@@ -7,9 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from translate.core.config import Provider
-from translate.core.failures import Failure, UserError
+from translate.core.failures import Failure
 from translate.core.models import Listing, Models, with_remembered_windows
 from translate.core.turn import Target
+from translate.core.user_error import UserError
 from translate.profiles.local_servers import local_server_of
 from translate.records.status import ProviderStatus, provider_statuses
 from translate.stages.route.consent import ThreadProviders

@@ -5,12 +5,13 @@ import os
 import sys
 
 from server.commands import terminal
-from translate.commands import adding, codex_start
+from translate.commands import adding, codex_start, model_choice
 from translate.commands.adding import Addition, Api
 from translate.commands.key_check import Trial
-from translate.core.failures import Failure, UserError
+from translate.core.failures import Failure
 from translate.core.jsontext import Json
 from translate.core.turn import Target
+from translate.core.user_error import UserError
 from translate.profiles.presets import preset_of
 from translate.profiles.routes import spec_of
 from translate.records import amounts
@@ -139,7 +140,7 @@ def _try(home: Home, provider_id: str, table: Json, key: str | None) -> Trial:
 def _starting_model(home: Home) -> Target | None:
     try:
         index = ModelIndex(load_settings(home).config, load_listings(home))
-        return codex_start.starting_model(launches.saved_model(home), index)
+        return model_choice.starting_model(launches.saved_model(home), index)
     except UserError:  # A broken Codex profile, or a lost key file, must not keep a provider from being added.
         return None
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from translate.core.failures import quoted
+from translate.core.quoting import quoted
 
 NOTHING_FOUND = """No model was found. Do one of these, then try again:
   - sign in to Claude Code (`claude auth login`) or to the Copilot CLI (`copilot login`)

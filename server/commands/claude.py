@@ -4,7 +4,7 @@ import os
 import shutil
 
 from translate.commands import claude_arguments
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 from transport.commands import foreground
 from transport.host import head_start
 from transport.host.home import Home

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from server.commands.launch_model import ModelSearch, warn, why_no_model
-from translate.commands import claude_models, claude_settings, codex_start
+from translate.commands import claude_models, claude_settings, model_choice
 from translate.commands.claude_arguments import ClaudeArguments
 from translate.core.config import Config
-from translate.core.failures import UserError
 from translate.core.turn import Target
+from translate.core.user_error import UserError
 from translate.records.status import ProviderStatus
 from translate.stages.route.index import ModelIndex
 from transport.commands import claude_files, foreground
@@ -23,7 +23,7 @@ from transport.storage.settings import load_settings
 class _Search(ModelSearch):
     """Looks only among the providers that can serve Claude Code."""
 
-    client = codex_start.CLAUDE_CODE
+    client = model_choice.CLAUDE_CODE
 
     def _give_up(self, failed: Sequence[ProviderStatus]) -> NoReturn:
         serving = [entry for entry in failed if entry.id in self.index.config.providers]
@@ -62,7 +62,7 @@ def _settle_model(home: Home, config: Config, asked: object) -> tuple[Target, Mo
         name = claude_models.plain_name(asked)
         claude_models.check_served(name, everything)
         return search.asked(name) or search.index.resolve(name), search.index
-    chosen = codex_start.chosen_name(saved, config)
+    chosen = model_choice.chosen_name(saved, config)
     default = everything.find(chosen or "")
     is_plan = default is not None and not claude_models.can_serve(default.provider)
     name = (saved.model if is_plan else chosen) or ""

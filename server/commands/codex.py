@@ -4,7 +4,7 @@ import shutil
 
 from server.commands.advice import NO_CODEX
 from translate.commands.codex_arguments import CodexArguments
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 from transport.host import head_start
 from transport.host.home import Home
 

@@ -7,12 +7,12 @@ import time
 from typing import NoReturn
 
 from server.commands.launch_model import ModelSearch, warn
-from translate.commands import codex_chats, codex_settings, codex_start
+from translate.commands import codex_chats, codex_settings, codex_start, model_choice
 from translate.commands.codex_arguments import CodexArguments, check_version
 from translate.commands.codex_chats import Chat
-from translate.core.failures import UserError
 from translate.core.jsontext import Json
 from translate.core.turn import Target
+from translate.core.user_error import UserError
 from translate.stages.route.index import ModelIndex
 from transport.commands import codex_files, foreground, launches
 from transport.commands.codex_chats import NoAnswerError, SavedChats, saved_chats
@@ -70,7 +70,7 @@ class _Launch:
     def _settle_model(self, search: ModelSearch, chat: Chat | None) -> Json:
         """Bring the profile up to date, and return the settings by which this launch differs from it."""
         saved, asked = launches.saved_model(self._home), self._arguments.model
-        chosen = codex_start.chosen_name(saved, self._config)
+        chosen = model_choice.chosen_name(saved, self._config)
         # A resumed chat stays with its model, whatever a new chat would start with.
         earlier = (chat and chat.model) or self._model_in_own_profile(search.index) or chosen
         if asked:
@@ -87,16 +87,16 @@ class _Launch:
         effort = codex_start.effort_for(target, profile.get("model_reasoning_effort"))
         return effort if asked else effort | {"model": target.slug}
 
-    def _update_profile(self, saved: codex_start.Saved, index: ModelIndex, first_model: Target | None) -> Json:
+    def _update_profile(self, saved: model_choice.Saved, index: ModelIndex, first_model: Target | None) -> Json:
         """Write the profile. A new `defaultModel` goes into it as soon as a provider has that model."""
-        is_new = codex_start.default_wins(saved, self._config)
+        is_new = model_choice.default_wins(saved, self._config)
         default = index.find(self._config.default_model or "") if is_new else None
         target = default or first_model
         is_saved = target is None or target.slug == saved.model
         model = codex_settings.model_settings(target) if target and not is_saved else {}
         profile = codex_files.update_profile(self._provider, model)
         if default or not is_new:
-            launches.note_default(self._home, codex_start.default_name(self._config))
+            launches.note_default(self._home, model_choice.default_name(self._config))
         self._notes += codex_start.default_notes(saved, index)
         return profile
 

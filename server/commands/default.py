@@ -3,9 +3,10 @@
 from server.commands import terminal
 from server.commands.advice import NOTHING_FOUND
 from server.commands.models import known_models
-from translate.commands import codex_start, editing
-from translate.core.failures import UserError, quoted
+from translate.commands import editing, model_choice
+from translate.core.quoting import quoted
 from translate.core.turn import Target
+from translate.core.user_error import UserError
 from translate.stages.route.index import ModelIndex
 from transport.commands import codex_files, launches
 from transport.host import files
@@ -25,7 +26,7 @@ def default(model: str | None = None, /) -> None:
     index, _ = known_models(home)
     if model is not None:
         _set(home, index, model)
-    elif target := codex_start.starting_model(launches.saved_model(home), index) or index.default():
+    elif target := model_choice.starting_model(launches.saved_model(home), index) or index.default():
         terminal.say(target.slug)
     else:
         raise UserError(NOTHING_FOUND)

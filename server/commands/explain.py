@@ -13,7 +13,8 @@ from server.commands import terminal
 from translate.commands import explain as stages
 from translate.core import jsontext
 from translate.core.config import KeyedProvider, Provider
-from translate.core.failures import Failure, UserError
+from translate.core.failures import Failure
+from translate.core.user_error import UserError
 from translate.records.failed_request import FailedRequest
 from translate.settings import presets
 from translate.stages.route.index import ModelIndex

@@ -7,18 +7,19 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from server.commands.advice import NOTHING_FOUND
-from translate.commands import codex_start
+from translate.commands import model_choice
 from translate.core.config import Config, KeyedProvider
-from translate.core.failures import UserError, unreachable
+from translate.core.failures import unreachable
 from translate.core.turn import Target
+from translate.core.user_error import UserError
 from translate.profiles.local_servers import is_run_by_user, local_server_of
 from translate.records.status import ProviderStatus
 from translate.settings.presets import CLI_PRESETS
 from translate.stages.route.index import ModelIndex
-from transport.commands.ports import takes_connections
 from transport.host import head_start, instance
 from transport.host.home import Home
 from transport.host.lean_imports import load_http_libraries
+from transport.host.ports import takes_connections
 from transport.storage.listings import load_listings
 
 
@@ -39,7 +40,7 @@ def _progress() -> contextlib.AbstractContextManager[None]:
 class ModelSearch:
     """Finds a model that can answer now. `index` is what is known so far."""
 
-    client = codex_start.CODEX
+    client = model_choice.CODEX
 
     def __init__(self, home: Home, config: Config, *, may_run_ahead: bool) -> None:
         """With `may_run_ahead`, a server that is still starting is waited for only if stored facts do not suffice."""
@@ -79,20 +80,20 @@ class ModelSearch:
             return self.index.find(name) or target
         self._wait_for(None)
         stopped = target.provider_id if target and target.provider_id in self._stopped else None
-        reason = codex_start.why_lost(name, stopped, self.client)
-        stand_in = next(filter(self._answers, codex_start.stand_ins(self.index, target, self._stopped)), None)
+        reason = model_choice.why_lost(name, stopped, self.client)
+        stand_in = next(filter(self._answers, model_choice.stand_ins(self.index, target, self._stopped)), None)
         if not (stand_in and may_ask and sys.stdin.isatty() and sys.stderr.isatty()):
-            raise codex_start.choose_another(reason, stand_in, self.client)
+            raise model_choice.choose_another(reason, stand_in, self.client)
         warn(reason)
         warn(f"Start with {stand_in.slug} this time? Pick it in /model to keep it. [y/N]")
         if input().strip().lower() not in ("y", "yes"):
             refusal = f"{self.client.title} was not started, as its model is missing."
-            raise codex_start.choose_another(refusal, None, self.client)
+            raise model_choice.choose_another(refusal, None, self.client)
         return stand_in
 
     def _stopped_error(self, name: str, target: Target) -> UserError:
-        reason = codex_start.why_lost(name, target.provider_id, self.client)
-        return codex_start.choose_another(reason, None, self.client)
+        reason = model_choice.why_lost(name, target.provider_id, self.client)
+        return model_choice.choose_another(reason, None, self.client)
 
     def _give_up(self, failed: Sequence[ProviderStatus]) -> NoReturn:
         raise UserError(why_no_model(failed) or NOTHING_FOUND)

@@ -12,7 +12,8 @@ from server.commands import terminal
 from server.commands.advice import no_such_provider
 from server.commands.models import run_discovery
 from translate.core.config import CliProvider, CodexSubscription, KeyedProvider
-from translate.core.failures import UserError, quoted
+from translate.core.quoting import quoted
+from translate.core.user_error import UserError
 from translate.profiles.routes import cli_of
 from translate.settings.presets import PRESETS
 from translate.upstreams import routes

@@ -1,7 +1,7 @@
 """`gateway logs`, which prints the end of the server's log."""
 
 from server.commands import terminal
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 from transport.host.home import Home
 from transport.host.log_reader import read_lines
 

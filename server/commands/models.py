@@ -10,8 +10,10 @@ from server.commands.advice import NOTHING_FOUND, no_such_provider
 from translate.callers.responses import picker
 from translate.callers.responses.descriptions import describe
 from translate.core import jsontext
-from translate.core.failures import Failure, UserError, quoted
+from translate.core.failures import Failure
+from translate.core.quoting import quoted
 from translate.core.turn import Target
+from translate.core.user_error import UserError
 from translate.stages.route.index import ModelIndex
 from transport.drivers import Upstreams
 from transport.host.home import Home

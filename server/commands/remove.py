@@ -11,7 +11,8 @@ from server.commands.advice import no_such_provider
 from server.commands.login import sign_out
 from translate.commands import codex_setup, editing
 from translate.core.config import CliProvider, CodexSubscription, Config, KeyedProvider
-from translate.core.failures import UserError, quoted
+from translate.core.quoting import quoted
+from translate.core.user_error import UserError
 from translate.settings.config_file import parse_config
 from translate.stages.route.index import ModelIndex
 from transport.commands import codex_files

@@ -3,7 +3,7 @@
 import gc
 import sys
 
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 from transport.host import instance, presence
 from transport.host.home import Home
 from transport.host.lean_imports import load_http_libraries

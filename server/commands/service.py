@@ -7,7 +7,7 @@ from cyclopts import App
 from server.commands import terminal
 from translate.commands import codex_setup
 from translate.commands.service import left_behind
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 from transport.commands import codex_files, service
 from transport.host import instance
 from transport.host.home import Home

@@ -9,10 +9,10 @@ from cyclopts import App, Parameter
 from server.commands import terminal
 from server.commands.advice import NOTHING_FOUND
 from server.commands.models import known_models
-from translate.commands import codex_settings, codex_setup, codex_start
+from translate.commands import codex_settings, codex_setup, model_choice
 from translate.commands.codex_setup import Receipt
-from translate.core.failures import UserError
 from translate.core.jsontext import Json
+from translate.core.user_error import UserError
 from translate.settings.toml_lines import parse_toml
 from transport.commands import codex_files, codex_shell, launches, service
 from transport.host import files
@@ -73,7 +73,7 @@ def _model(home: Home, settings: Json) -> Json:
     index, _ = known_models(home)
     if codex_setup.uses_gateway(settings) and index.find(str(settings.get("model"))):
         return {}
-    target = codex_start.starting_model(launches.saved_model(home), index) or index.default()
+    target = model_choice.starting_model(launches.saved_model(home), index) or index.default()
     if target is None:
         raise UserError(NOTHING_FOUND)
     return codex_settings.model_settings(target)

@@ -10,8 +10,8 @@ import msgspec
 from server.commands import terminal
 from server.commands.advice import NOTHING_FOUND
 from translate.core import jsontext
-from translate.core.failures import UserError
 from translate.core.limits import Limit
+from translate.core.user_error import UserError
 from translate.records import amounts
 from translate.records.daily_cap import PRICE_ADVICE, CapStatus, unpriced_warning
 from translate.records.status import ProviderStatus, SessionStatus, Status, provider_statuses

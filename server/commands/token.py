@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 from transport.commands import codex_shell
 from transport.host import head_start, instance, revival
 from transport.host.home import Home, token_in

@@ -8,7 +8,8 @@ from cyclopts import Parameter
 from server.commands import setup, terminal
 from server.commands.login import sign_out
 from translate.core.config import CodexSubscription
-from translate.core.failures import Failure, UserError
+from translate.core.failures import Failure
+from translate.core.user_error import UserError
 from transport.commands import codex_files, leftovers, service
 from transport.host import instance, presence
 from transport.host.home import APP_NAME, Home

@@ -9,7 +9,7 @@ from rich.cells import cell_len
 
 from server.commands import terminal
 from translate.core import jsontext
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 from translate.records import amounts
 from translate.records.unpriced import HOW_TO_PRICE, PRICE_EXAMPLE
 from translate.records.usage import Chat, Grouping, Miss, Report, Total, Waste, dearest, printed_form

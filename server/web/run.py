@@ -12,7 +12,7 @@ import uvloop
 
 from server.web.app import Gateway, make_app
 from server.web.protocol import BoundedProtocol
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 from transport.drivers import Upstreams
 from transport.host import presence, revival
 from transport.host.home import Home

@@ -14,7 +14,7 @@ import pytest
 from syrupy.data import SnapshotCollections
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
 
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 EXPECTED = "expected-"

@@ -10,7 +10,8 @@ import zstandard
 from msgspec import Struct
 
 from translate.core import failures
-from translate.core.failures import quoted, unreadable
+from translate.core.failures import unreadable
+from translate.core.quoting import quoted
 
 MAX_BODY_BYTES = 64 * 1024 * 1024
 MAX_BYTES_IN_PROGRESS = 192 * 1024 * 1024  # A request takes about four times its size while it runs.

@@ -3,7 +3,8 @@
 import re
 
 from translate.core import failures
-from translate.core.failures import Failure, quoted
+from translate.core.failures import Failure
+from translate.core.quoting import quoted
 from translate.core.search import MAX_QUERY_CHARACTERS, Findings, Page, Query
 
 MAX_DOMAINS = 100

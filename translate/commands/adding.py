@@ -9,8 +9,9 @@ from urllib.parse import urlsplit
 
 from msgspec import Struct
 
-from translate.core.failures import UserError, quoted
 from translate.core.jsontext import Json
+from translate.core.quoting import quoted
+from translate.core.user_error import UserError
 from translate.profiles.hosts import service_at
 from translate.profiles.presets import PRESETS, Preset
 from translate.settings import presets

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 
 _SUBCOMMANDS = {
     *("accept-program", "agents", "attach", "auth", "auto-mode", "doctor", "gateway", "import", "install", "kill"),

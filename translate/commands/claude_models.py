@@ -12,8 +12,9 @@ from msgspec.structs import replace
 
 from translate.callers.responses.picker import Habits, shown
 from translate.core.config import Config, Provider
-from translate.core.failures import UserError, quoted
+from translate.core.quoting import quoted
 from translate.core.turn import Target
+from translate.core.user_error import UserError
 from translate.profiles.routes import spec_of
 from translate.stages.route.index import ModelIndex
 

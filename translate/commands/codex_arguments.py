@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 
 Version = tuple[int, ...]
 

@@ -9,8 +9,9 @@ from msgspec import Struct
 
 from translate.commands.codex_arguments import CodexArguments
 from translate.commands.codex_settings import PROVIDER_ID
-from translate.core.failures import UserError, quoted
 from translate.core.jsontext import Json
+from translate.core.quoting import quoted
+from translate.core.user_error import UserError
 
 FORK_HINT = "A chat that was made without the gateway cannot be resumed through it. To copy one: gateway codex fork"
 _INTERACTIVE = ["cli", "vscode"]

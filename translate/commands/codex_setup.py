@@ -12,8 +12,8 @@ from translate.commands.codex_settings import (
     with_users_choice,
 )
 from translate.core.config import Config, KeyedProvider
-from translate.core.failures import UserError
 from translate.core.jsontext import Json
+from translate.core.user_error import UserError
 from translate.settings.toml_lines import KeyPath, TomlLines, value_at
 
 _OUR_TABLE = ("model_providers", PROVIDER_ID)

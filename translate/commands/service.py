@@ -5,7 +5,8 @@ import plistlib
 from collections.abc import Iterator, Mapping, Sequence
 
 from translate.core.config import CliProvider, Config, KeyedProvider
-from translate.core.failures import UserError, quoted
+from translate.core.quoting import quoted
+from translate.core.user_error import UserError
 from translate.profiles.routes import cli_of
 from translate.settings import network
 

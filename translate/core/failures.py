@@ -7,10 +7,11 @@ quote prompts or keys, so it never goes into a message.
 
 import enum
 import math
-import re
 from collections.abc import Callable
 
 import msgspec
+
+from translate.core.quoting import quoted
 
 
 class Code(enum.StrEnum):
@@ -96,16 +97,6 @@ class Failure(Exception):
 
 Verdict = Callable[[], Failure]
 """A function that makes a failure. Tables contain these, because an exception must be new for each raise."""
-
-
-class UserError(Exception):
-    """A mistake in a command or a file, which the person at the terminal can fix."""
-
-
-def quoted(name: object) -> str:
-    """Show a name that the caller chose, short and with nothing that a terminal would act on."""
-    text = str(name)
-    return "'" + re.sub(r"[^\w./:@ +-]", "?", text[:80]) + ("...'" if len(text) > 80 else "'")
 
 
 def invalid(message: str) -> Failure:

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Sequence
 from msgspec import Struct
 
 from translate.core import failures
-from translate.core.failures import Failure, quoted
+from translate.core.failures import Failure
 from translate.core.limits import Limit
+from translate.core.quoting import quoted
 from translate.profiles.vendors import LOCAL
 from translate.records import amounts, search
 from translate.records.accounting import Record, model_of

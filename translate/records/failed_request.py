@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
-from translate.core.failures import Failure, quoted
+from translate.core.failures import Failure
+from translate.core.quoting import quoted
 
 MAX_KEPT_BYTES = 4 * 1024 * 1024
 MAX_QUOTED_CHARACTERS = 300

@@ -19,7 +19,8 @@ from translate.core.config import (
     Provider,
     SearchService,
 )
-from translate.core.failures import UserError, quoted
+from translate.core.quoting import quoted
+from translate.core.user_error import UserError
 from translate.profiles.search_services import SERVICES
 from translate.settings.request_settings import bad_key_command, check_extra_bodies, check_key_source, checked_headers
 from translate.settings.toml_lines import parse_toml

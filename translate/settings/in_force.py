@@ -6,7 +6,8 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from translate.core.config import CliProvider, Config
-from translate.core.failures import Failure, UserError
+from translate.core.failures import Failure
+from translate.core.user_error import UserError
 from translate.profiles.detected import DetectedConfig
 from translate.settings import presets
 

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator, Mapping
 from urllib.parse import urlsplit
 
 from translate.core.config import Config, KeyedProvider, Provider
-from translate.core.failures import UserError
 from translate.core.jsontext import Json
+from translate.core.user_error import UserError
 from translate.profiles.presets import PRESETS as PRESETS
 from translate.profiles.presets import Preset
 from translate.settings.config_file import parse_provider

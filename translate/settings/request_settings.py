@@ -5,8 +5,9 @@ import re
 from collections.abc import Mapping
 
 from translate.core.config import KeyedProvider, Provider
-from translate.core.failures import UserError, quoted
 from translate.core.jsontext import Json
+from translate.core.quoting import quoted
+from translate.core.user_error import UserError
 
 _is_header_name = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+").fullmatch
 

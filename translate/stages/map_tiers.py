@@ -1,8 +1,8 @@
 """The third stage: what a requested service tier becomes on each route."""
 
 from translate.core import failures
-from translate.core.failures import quoted
 from translate.core.models import PRIORITY
+from translate.core.quoting import quoted
 from translate.core.turn import Target
 from translate.profiles.routes import spec_of
 

@@ -6,8 +6,8 @@ import msgspec
 
 from translate.core import failures
 from translate.core.conversation import Tool
-from translate.core.failures import quoted
 from translate.core.jsontext import Json
+from translate.core.quoting import quoted
 from translate.wire import responses as wire
 
 WEB_SEARCH_TYPES = ("web_search", "web_search_preview")

@@ -15,8 +15,8 @@ from translate.commands.doctor import gateway_checks, ledger_checks, program_che
 from translate.commands.doctor.finding import Finding
 from translate.core import jsontext
 from translate.core.config import CliProvider, Config, KeyedProvider
-from translate.core.failures import UserError
 from translate.core.jsontext import Json
+from translate.core.user_error import UserError
 from translate.profiles.prices import DAY_SECONDS
 from translate.profiles.routes import cli_of
 from translate.stages.route.index import ModelIndex

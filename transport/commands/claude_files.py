@@ -12,10 +12,10 @@ import msgspec
 from filelock import FileLock
 from msgspec import Struct
 
-from translate.commands import claude_pick, codex_start
+from translate.commands import claude_pick, model_choice
 from translate.core import jsontext
-from translate.core.failures import UserError
 from translate.core.jsontext import Json
+from translate.core.user_error import UserError
 from translate.stages.route.index import ModelIndex
 from transport.host import files
 from transport.host.home import Home
@@ -62,13 +62,13 @@ def passing(settings: Json) -> Iterator[str]:
         yield file.name
 
 
-def saved_model(home: Home, index: ModelIndex) -> codex_start.Saved:
+def saved_model(home: Home, index: ModelIndex) -> model_choice.Saved:
     """Return the last pick, after undoing any that a crashed launch has left."""
     with _state(home) as state:
         for path in list(state.watched):
             with contextlib.suppress(OSError, UserError):  # The record stays, for another try.
                 _settle(state, path, index, None)
-        return codex_start.Saved(state.model, state.default_then)
+        return model_choice.Saved(state.model, state.default_then)
 
 
 @contextlib.contextmanager
@@ -110,7 +110,7 @@ def _settle(state: _State, path: str, index: ModelIndex, default_row: str | None
     watched, now = state.watched[path], files.text_to_edit(Path(path))
     if undone := claude_pick.undo(watched.text, now, index, default_row):
         files.save_edit(Path(path), now, undone.text)
-        now, state.model, state.default_then = undone.text, undone.model, codex_start.default_name(index.config)
+        now, state.model, state.default_then = undone.text, undone.model, model_choice.default_name(index.config)
     if claude_pick.read(now) is not None:
         watched.text = now
     if not any(map(is_running, watched.launches)):

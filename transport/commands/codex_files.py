@@ -10,8 +10,8 @@ from msgspec import Struct
 from translate.commands import codex_settings, codex_setup
 from translate.commands.codex_setup import Receipt
 from translate.core import jsontext
-from translate.core.failures import UserError
 from translate.core.jsontext import Json
+from translate.core.user_error import UserError
 from translate.settings.toml_lines import parse_toml
 from transport.host import files, state_files
 from transport.host.home import Home

@@ -3,7 +3,7 @@
 import os
 
 from translate.commands import service
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 from transport.host import state_files
 from transport.host.home import Home
 

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from translate.commands.codex_arguments import Version, version_in
-from translate.commands.codex_start import Saved
+from translate.commands.model_choice import Saved
 from transport.commands import codex_files
 from transport.host import files, state_files
 from transport.host.home import Home

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from translate.commands import service
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 from transport.host import files
 from transport.host.home import Home
 from transport.host.installation import own_command

@@ -5,7 +5,7 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from pathlib import Path
 
 from translate.core.config import Config
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 from translate.records import tally
 from translate.records.batches import bounds_of
 from translate.records.spend import PriceList

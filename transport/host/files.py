@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 
 
 def make_private_folder(folder: Path) -> Path:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 from transport.host import files
 
 APP_NAME = "responses-gateway"

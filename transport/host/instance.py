@@ -13,7 +13,7 @@ import msgspec
 
 from translate.core import jsontext
 from translate.core.config import Config, KeyedProvider
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 from translate.records.status import ProviderStatus, Status
 from translate.settings import network, presets
 from transport.host import files, presence

@@ -5,9 +5,9 @@ import contextlib
 import time
 
 from translate.core.config import Limits
-from translate.core.failures import UserError
 from translate.core.search import Findings
 from translate.core.turn import Target
+from translate.core.user_error import UserError
 from translate.pipeline import Translation
 from translate.profiles.search_services import SERVICES
 from translate.records.accounting import Record

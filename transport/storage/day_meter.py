@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable, Iterable
 from datetime import datetime
 
-from translate.core.failures import Code, Failure, UserError
+from translate.core.failures import Code, Failure
+from translate.core.user_error import UserError
 from translate.records.accounting import Record, model_of, with_target
 from translate.records.daily_cap import PRICE_ADVICE, DaySpend, unpriced_warning
 from translate.records.spend import PriceList

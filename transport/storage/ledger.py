@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import astuple
 
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 from translate.records import accounting
 from translate.records.accounting import Previous, Record, Shape
 from transport.host import files

@@ -4,7 +4,7 @@ import os
 import shutil
 
 from translate.core.config import Config
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 from translate.settings import presets
 from translate.settings.config_file import parse_config
 from translate.settings.in_force import Settings, in_force, is_unfinished_save

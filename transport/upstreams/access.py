@@ -3,7 +3,8 @@
 import os
 
 from translate.core.config import HttpProvider
-from translate.core.failures import Code, Failure, UserError
+from translate.core.failures import Code, Failure
+from translate.core.user_error import UserError
 from translate.upstreams.credentials import (
     Access,
     Key,

@@ -4,7 +4,8 @@ import asyncio
 
 from msgspec import Struct
 
-from translate.core.failures import Code, Failure, quoted
+from translate.core.failures import Code, Failure
+from translate.core.quoting import quoted
 from translate.upstreams.credentials import Access, KeyCommand, access_by_key
 from transport.host.home import Home
 from transport.host.programs import output_of

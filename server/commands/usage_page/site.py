@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 from urllib.parse import parse_qsl
 
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 from translate.records.page import access
 
 Holder = Literal["browser", "terminal"]

@@ -7,7 +7,7 @@ from datetime import date, datetime
 from functools import partial
 from typing import Generic, TypeVar
 
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 from translate.records.fixes import FAILURE_FIXES
 from translate.records.page.glance import Present, glance
 from translate.records.page.history import History, details, periods

@@ -6,10 +6,10 @@ import msgspec
 
 from tests.golden.cases import golden
 from tests.golden.inputs import index_of
-from translate.commands import codex_chats, codex_settings, codex_start
+from translate.commands import codex_chats, codex_settings, codex_start, model_choice
 from translate.commands.codex_arguments import CodexArguments, check_version, version_in
 from translate.commands.codex_chats import Chat
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 
 
 def arguments_of(line):
@@ -40,13 +40,13 @@ def test_codex_arguments(case):
 @golden("commands/start")
 def test_starting_model(case):
     index, facts = index_of(case), case.json("facts.json")
-    saved = msgspec.convert(facts.get("saved", {}), codex_start.Saved)
-    target, stopped = codex_start.starting_model(saved, index), facts.get("stopped")
+    saved = msgspec.convert(facts.get("saved", {}), model_choice.Saved)
+    target, stopped = model_choice.starting_model(saved, index), facts.get("stopped")
     lines = list(codex_start.default_notes(saved, index))
     if target is None or stopped:
-        reason = codex_start.why_lost(codex_start.chosen_name(saved, index.config), stopped)
-        stand_in = next(iter(codex_start.stand_ins(index, target, [stopped])), None)
-        lines.append(str(codex_start.choose_another(reason, stand_in)))
+        reason = model_choice.why_lost(model_choice.chosen_name(saved, index.config), stopped)
+        stand_in = next(iter(model_choice.stand_ins(index, target, [stopped])), None)
+        lines.append(str(model_choice.choose_another(reason, stand_in)))
     else:
         lines.append(f"starts with {target.slug} {codex_start.effort_for(target, facts.get('effort'))}")
         lines += codex_start.memory_notes(index, target, *facts.get("codex settings", []))

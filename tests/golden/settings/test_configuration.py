@@ -1,7 +1,7 @@
 """What a configuration amounts to: its settings or its mistake."""
 
 from tests.golden.cases import each_case
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 from translate.settings.config_file import parse_config
 
 

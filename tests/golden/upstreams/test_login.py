@@ -6,7 +6,8 @@ from urllib.parse import parse_qsl
 from msgspec.structs import asdict
 
 from tests.golden.cases import each_case
-from translate.core.failures import Failure, UserError
+from translate.core.failures import Failure
+from translate.core.user_error import UserError
 from translate.upstreams.login import identity, refresh, sign_in
 from translate.upstreams.login.stored import encode_login, parse_login
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from translate.core.failures import Failure, UserError
+from translate.core.failures import Failure
+from translate.core.user_error import UserError
 from translate.settings import config_file
 from translate.stages.classify import network
 from translate.upstreams.discovery import Get, over_http

@@ -7,7 +7,8 @@ act on the message. Anywhere else a fixed note stands in its place, also in a to
 from translate.callers.replayed import UNREADABLE_IMAGE, UNWANTED_IMAGE, left_out
 from translate.core import failures, jsontext
 from translate.core.conversation import Call, Item, Message, Part, Reasoning, Result, Role, text_of
-from translate.core.failures import Failure, quoted
+from translate.core.failures import Failure
+from translate.core.quoting import quoted
 from translate.core.turn import Target
 from translate.stages.validate.documents import DOCUMENT_NOTE, takes_documents
 from translate.stages.validate.request import checked_document, checked_image, image_refusal

@@ -10,7 +10,7 @@ from translate.callers.messages.blocks import BlockReader, read_system
 from translate.core import failures
 from translate.core.config import AnthropicApi
 from translate.core.conversation import Conversation, Options, OutputFormat, Tool, ToolChoice, ToolKey
-from translate.core.failures import quoted
+from translate.core.quoting import quoted
 from translate.core.turn import Target
 from translate.profiles.messages_hosts import host_of
 from translate.profiles.routes import spec_of

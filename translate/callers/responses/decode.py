@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from translate.callers.admission import check_value_count
 from translate.core import failures, jsontext
 from translate.core.failures import Failure, describe_unreadable
+from translate.core.quoting import quoted
 from translate.wire import responses as wire
 
 _request = msgspec.json.Decoder(wire.Request)
@@ -51,7 +52,7 @@ def _item(item: jsontext.Json) -> wire.Item:
     try:
         return msgspec.convert(item, wire.Item)
     except msgspec.ValidationError as error:
-        kind = f" of type {failures.quoted(item['type'])}" if isinstance(item.get("type"), str) else ""
+        kind = f" of type {quoted(item['type'])}" if isinstance(item.get("type"), str) else ""
         return wire.MisshapenItem(problem=f"An input item{kind} is malformed: {error}")
 
 

@@ -24,7 +24,8 @@ from translate.core.conversation import (
     WebSearch,
     text_of,
 )
-from translate.core.failures import Code, Failure, quoted
+from translate.core.failures import Code, Failure
+from translate.core.quoting import quoted
 from translate.stages.validate.request import read_image
 from translate.wire import responses as wire
 from translate.wire.responses_tools import TOOL_SEARCH, namespace_of

@@ -7,7 +7,7 @@ from translate.callers.responses.small_windows import fitted_to_window
 from translate.callers.responses.tools import read_tool_choice, read_tools
 from translate.core import failures
 from translate.core.conversation import Call, Conversation, Options, OutputFormat
-from translate.core.failures import quoted
+from translate.core.quoting import quoted
 from translate.core.turn import Target, header_safe
 from translate.profiles.routes import spec_of
 from translate.stages.validate.request import image_refusal

@@ -3,8 +3,8 @@
 from translate.callers.responses.tool_search import declared_search, serve_search
 from translate.core import failures
 from translate.core.conversation import Tool, ToolChoice, ToolKey, ToolSearch
-from translate.core.failures import quoted
 from translate.core.jsontext import Json
+from translate.core.quoting import quoted
 from translate.core.turn import Target
 from translate.wire import responses as wire
 from translate.wire.responses_tools import flatten, namespace_of

@@ -12,8 +12,9 @@ from msgspec import Struct
 from translate.callers.responses.thread import read_thread
 from translate.callers.search_text import hosts, section
 from translate.core import failures, jsontext
-from translate.core.failures import Failure, quoted
+from translate.core.failures import Failure
 from translate.core.jsontext import Json
+from translate.core.quoting import quoted
 from translate.core.search import MAX_QUERY_CHARACTERS, Findings, Query, is_within
 
 MAX_QUERIES = 4

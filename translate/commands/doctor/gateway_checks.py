@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from translate.commands import service
 from translate.commands.doctor.finding import Finding
 from translate.commands.doctor.program_checks import TESTED
-from translate.core.failures import quoted
+from translate.core.quoting import quoted
 from translate.profiles.local_servers import SMALL_WINDOW, local_server_of
 from translate.records import amounts
 from translate.records.status import ProviderStatus, Status

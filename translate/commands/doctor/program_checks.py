@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from translate.commands import codex_settings, codex_setup
 from translate.commands.doctor.finding import Finding
-from translate.core.failures import quoted
 from translate.core.jsontext import Json
+from translate.core.quoting import quoted
 from translate.records import amounts
 from translate.stages.route.consent import alias_line, find_without_chat
 from translate.stages.route.index import ModelIndex

@@ -3,7 +3,8 @@
 Most are final, because a retry seconds later meets the same obstacle and only delays the message.
 """
 
-from translate.core.failures import Code, Failure, quoted
+from translate.core.failures import Code, Failure
+from translate.core.quoting import quoted
 
 _RESTART = "and restart the gateway"
 _PORTAL = "If this network has a sign-in page (a captive portal), sign in with a browser. Otherwise check the baseUrl."

@@ -6,7 +6,8 @@ it, or by having no other.
 """
 
 from translate.core import failures
-from translate.core.failures import Code, Failure, quoted
+from translate.core.failures import Code, Failure
+from translate.core.quoting import quoted
 from translate.core.turn import Target, Thread
 from translate.stages.route.index import ModelIndex
 

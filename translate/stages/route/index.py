@@ -6,8 +6,9 @@ from collections.abc import Mapping
 
 from translate.core import jsontext
 from translate.core.config import CliProvider, Config, Provider
-from translate.core.failures import Code, Failure, quoted
+from translate.core.failures import Code, Failure
 from translate.core.models import Listing, Models
+from translate.core.quoting import quoted
 from translate.core.turn import Target
 from translate.profiles.detected import DetectedConfig
 from translate.profiles.known_models import assumed_model

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from translate.core import failures
 from translate.core.config import Config, SearchService
 from translate.core.conversation import Conversation
-from translate.core.failures import quoted
+from translate.core.quoting import quoted
 from translate.core.turn import Target, Thread
 from translate.profiles.routes import own_search_of
 from translate.stages.route.consent import ThreadProviders, find_for_chat

@@ -21,7 +21,8 @@ from translate.core.conversation import (
     split_system_prompt,
     text_of,
 )
-from translate.core.failures import Code, Failure, quoted
+from translate.core.failures import Code, Failure
+from translate.core.quoting import quoted
 from translate.core.turn import Turn
 from translate.profiles.local_servers import SMALL_WINDOW, LocalServer
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from translate.core import failures
 from translate.core.conversation import Conversation, Document, Image, Options, ToolChoice, ToolKey, is_blank
-from translate.core.failures import quoted
+from translate.core.quoting import quoted
 from translate.core.turn import Target
 from translate.profiles.routes import spec_of
 

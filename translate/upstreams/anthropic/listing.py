@@ -11,11 +11,11 @@ from translate.core.jsontext import Json
 from translate.core.models import TEXT_ONLY, WITH_IMAGES, ModelInfo, Thinking
 from translate.profiles.claude import ALL_EFFORTS
 from translate.profiles.hosts import service_of
-from translate.upstreams import hosted_listing
 from translate.upstreams.anthropic.render import headers
 from translate.upstreams.credentials import Access
 from translate.upstreams.discovery import Discovery, Get
-from translate.upstreams.listed_models import by_id, read_rows
+from translate.upstreams.listing import hosted
+from translate.upstreams.listing.model_facts import by_id, read_rows
 
 _MAX_PAGES = 50
 
@@ -28,7 +28,7 @@ class _Page(Struct):
 
 def discover(provider: AnthropicApi, access: Access) -> Discovery:
     rows: list[object] = []
-    service, shipped = service_of(provider), hosted_listing.shipped_page(provider)
+    service, shipped = service_of(provider), hosted.shipped_page(provider)
     query = {"limit": "1000"}
     for _ in range(_MAX_PAGES):
         answer = yield Get(f"{provider.base_url}/models?{urlencode(query)}", headers(access), if_absent=shipped)
@@ -39,7 +39,7 @@ def discover(provider: AnthropicApi, access: Access) -> Discovery:
         query["after_id"] = page.last_id
     listed = by_id(rows)
     models = {name: _for_this_api(info, listed[name]) for name, info in read_rows(rows, service).items()}
-    return (yield from hosted_listing.completed(models, provider, access))
+    return (yield from hosted.completed(models, provider, access))
 
 
 def _for_this_api(info: ModelInfo, row: Json) -> ModelInfo:

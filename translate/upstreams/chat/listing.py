@@ -7,11 +7,11 @@ from translate.core.config import ChatCompletions
 from translate.core.jsontext import Json
 from translate.core.models import Models
 from translate.profiles.hosts import service_of
-from translate.upstreams import hosted_listing
 from translate.upstreams.chat import local_listing
 from translate.upstreams.credentials import Access
 from translate.upstreams.discovery import Discovery, Get
-from translate.upstreams.listed_models import read_rows
+from translate.upstreams.listing import hosted
+from translate.upstreams.listing.model_facts import read_rows
 
 
 class _Page(Struct):
@@ -20,8 +20,8 @@ class _Page(Struct):
 
 
 def discover(provider: ChatCompletions, access: Access) -> Discovery:
-    answer = yield Get(f"{provider.base_url}/models", access.bearer, if_absent=hosted_listing.shipped_page(provider))
-    models = yield from hosted_listing.completed(read_listing(answer, service_of(provider)), provider, access)
+    answer = yield Get(f"{provider.base_url}/models", access.bearer, if_absent=hosted.shipped_page(provider))
+    models = yield from hosted.completed(read_listing(answer, service_of(provider)), provider, access)
     return (yield from local_listing.completed(models, provider, access))
 
 
@@ -29,5 +29,5 @@ def read_listing(answer: object, service: str | None) -> Models:
     """Read an OpenAI-shaped list, which Responses servers have too."""
     page = msgspec.convert({"data": answer} if isinstance(answer, list) else answer, _Page)
     rows = page.data or []
-    models = hosted_listing.with_aliases(read_rows(rows, service), rows, service)
+    models = hosted.with_aliases(read_rows(rows, service), rows, service)
     return local_listing.with_llama_cpp_rows(models, page.models)

@@ -16,7 +16,7 @@ from translate.core.models import TEXT_ONLY, WITH_IMAGES, ModelInfo, Models, pos
 from translate.profiles.hosts import LOCAL_DIALECTS, service_at
 from translate.upstreams.credentials import Access
 from translate.upstreams.discovery import Discovery, Get
-from translate.upstreams.listing_rows import strings, value_at
+from translate.upstreams.listing.rows import strings, value_at
 
 _OLLAMA_EFFORTS = ("none", "low", "medium", "high")
 _LM_STUDIO_EFFORTS = {"off": "none", "low": "low", "medium": "medium", "high": "high"}

@@ -8,7 +8,8 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 from translate.core import failures
-from translate.core.failures import Code, Failure, Verdict, quoted
+from translate.core.failures import Code, Failure, Verdict
+from translate.core.quoting import quoted
 from translate.stages.classify.errors import UpstreamError, classify
 from translate.upstreams.claude import plan_limits
 from translate.upstreams.claude.lines import Assistant, LimitInfo, TurnResult

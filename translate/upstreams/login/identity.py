@@ -4,7 +4,7 @@ import msgspec
 from msgspec import Struct
 
 from translate.core import jsontext
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 
 DISCOVERY_PATH = "/.well-known/openid-configuration"
 CLOCK_SKEW_SECONDS = 60

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlencode
 
 from msgspec import Struct
 
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 from translate.upstreams.login.stored import PLAN_SCOPES, StoredLogin
 from translate.upstreams.login.token_reply import RESOURCE, Grant, read_token_reply
 

@@ -12,10 +12,10 @@ from translate.core.config import CodexSubscription, ResponsesApi
 from translate.core.jsontext import Json
 from translate.core.models import TEXT_ONLY, WITH_IMAGES, ModelInfo, Models, positive
 from translate.profiles.hosts import service_of
-from translate.upstreams import hosted_listing
 from translate.upstreams.chat.listing import read_listing
 from translate.upstreams.credentials import Access
 from translate.upstreams.discovery import Discovery, Get
+from translate.upstreams.listing import hosted
 
 _CODEX_MODES = ("ultra", "persistent")
 
@@ -47,14 +47,14 @@ def discover(provider: ResponsesApi, access: Access, bundled_catalog: bytes) -> 
 
     OpenAI lists only names, and without a context window Codex never compacts.
     """
-    answer = yield Get(f"{provider.base_url}/models", access.bearer, if_absent=hosted_listing.shipped_page(provider))
+    answer = yield Get(f"{provider.base_url}/models", access.bearer, if_absent=hosted.shipped_page(provider))
     known = {}
     with contextlib.suppress(msgspec.ValidationError):
         catalog = _read_catalog(jsontext.parse_object(bundled_catalog))
         known = {name: _on_the_api(info) for name, info in catalog.items()}
     listed = read_listing(answer, service_of(provider)).items()
     models = {name: known[name].overlaid(info) if name in known else info for name, info in listed}
-    return (yield from hosted_listing.completed(models, provider, access, known))
+    return (yield from hosted.completed(models, provider, access, known))
 
 
 def discover_plan(provider: CodexSubscription, access: Access, codex_version: str | None) -> Discovery:

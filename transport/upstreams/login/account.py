@@ -8,7 +8,7 @@ import time
 import uuid
 from collections.abc import AsyncIterator, Callable
 
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 from translate.upstreams.login import identity, sign_in
 from translate.upstreams.login.sign_in import Attempt, Callback
 from translate.upstreams.login.stored import StoredLogin

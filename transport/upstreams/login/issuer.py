@@ -5,7 +5,7 @@ import time
 import httpx
 
 from translate.core import jsontext
-from translate.core.failures import UserError
+from translate.core.user_error import UserError
 from translate.upstreams.login import identity, sign_in
 from translate.upstreams.login.identity import Endpoints
 from translate.upstreams.login.stored import StoredLogin

@@ -8,7 +8,7 @@ from msgspec import Struct
 from translate.core.config import DialectName
 from translate.core.jsontext import Json
 from translate.core.models import TEXT_ONLY, WITH_IMAGES, ModelInfo, Models, positive
-from translate.upstreams.listing_rows import first_size, strings, value_at
+from translate.upstreams.listing.rows import first_size, strings, value_at
 
 
 class _Signs(Struct, frozen=True):

@@ -17,8 +17,8 @@ from translate.profiles.hosts import service_of
 from translate.profiles.known_models import shipped_model, shipped_models
 from translate.upstreams.credentials import Access
 from translate.upstreams.discovery import Discovery, Get
-from translate.upstreams.listed_models import by_id, can_chat, describe, read_rows
-from translate.upstreams.listing_rows import strings, value_at
+from translate.upstreams.listing.model_facts import by_id, can_chat, describe, read_rows
+from translate.upstreams.listing.rows import strings, value_at
 
 _MAX_PAGES = 20
 

@@ -1,0 +1,1 @@
+"""What the HTTP routes share in reading a provider's list of models."""
