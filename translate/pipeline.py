@@ -34,7 +34,7 @@ from translate.core.limits import Limit, PlanReport
 from translate.core.turn import Turn
 from translate.profiles.local_servers import local_server_of
 from translate.profiles.routes import spec_of
-from translate.records.accounting import Record, Shape, shape_of, with_target, with_usage
+from translate.records.accounting import Record, Shape, model_of, shape_of, with_target, with_usage
 from translate.records.failed_request import FailedRequest, kept_text, request_id_in, with_provider_words
 from translate.records.project import project_of
 from translate.stages.classify import errors, network
@@ -299,7 +299,7 @@ class Translation:
         destination, sent = _describe_sent(self._rendered) if self._rendered else (None, b"")
         return FailedRequest(
             time=record.started_at,
-            model=record.provider and f"{record.provider}/{record.model}",
+            model=record.provider and model_of(record),
             code=failure.code,
             message=failure.message,
             status=head.status if head else None,

@@ -13,7 +13,7 @@ from translate.core.user_error import UserError
 from translate.records.status import ProviderStatus
 from translate.stages.route.index import ModelIndex
 from transport.commands import claude_files, foreground
-from transport.host import instance
+from transport.host import leases
 from transport.host.home import Home
 from transport.storage.asked import load_habits
 from transport.storage.listings import load_listings
@@ -56,7 +56,7 @@ def launch(program: str, arguments: ClaudeArguments) -> int:
 def _settle_model(home: Home, config: Config, asked: object) -> tuple[Target, ModelIndex]:
     everything = ModelIndex(config, load_listings(home))
     saved = claude_files.saved_model(home, everything)
-    instance.register_client(home)
+    leases.register_client(home)
     search = _Search(home, config, may_run_ahead=False)
     if isinstance(asked, str) and asked != "default":
         name = claude_models.plain_name(asked)

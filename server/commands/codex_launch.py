@@ -16,7 +16,7 @@ from translate.core.user_error import UserError
 from translate.stages.route.index import ModelIndex
 from transport.commands import codex_files, foreground, launches
 from transport.commands.codex_chats import NoAnswerError, SavedChats, saved_chats
-from transport.host import instance
+from transport.host import leases
 from transport.host.home import Home
 from transport.storage.asked import ask_for_row
 from transport.storage.settings import load_settings
@@ -47,7 +47,7 @@ class _Launch:
     def run(self) -> NoReturn:
         version = launches.codex_version(self._home, self._program, afresh=self._arguments.opens_screen)
         check_version(version)
-        instance.register_client(self._home)
+        leases.register_client(self._home)
         search = ModelSearch(self._home, self._config, may_run_ahead=self._arguments.is_exec)
         chat = self._chat_to_resume()
         if chat and self._arguments.has("--last"):

@@ -4,7 +4,7 @@ import time
 
 from translate.commands.service import RESTART_SECONDS
 from transport.commands import service
-from transport.host import instance
+from transport.host import instance, leases
 from transport.host.home import Home
 from transport.storage.settings import load_settings
 
@@ -14,6 +14,6 @@ _PAUSE_SECONDS = 0.5  # The port comes free meanwhile, and a server that keeps d
 def revive() -> None:
     """Start the server again if a Codex still needs it. A service gets the time to do that itself."""
     home = Home.locate()
-    if instance.has_clients(home):
+    if leases.has_clients(home):
         time.sleep(2 * RESTART_SECONDS if service.runs_from(home) else _PAUSE_SECONDS)
         instance.ensure_server(home, load_settings(home).config)

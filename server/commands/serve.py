@@ -4,7 +4,7 @@ import gc
 import sys
 
 from translate.core.user_error import UserError
-from transport.host import instance, presence
+from transport.host import instance, leases, presence
 from transport.host.home import Home
 from transport.host.lean_imports import load_http_libraries
 from transport.storage.settings import load_settings
@@ -54,7 +54,7 @@ def stop() -> None:
     for server in servers:
         instance.stop_server(server)
     print("The server has stopped." if servers else "The server is not running.")
-    if servers and instance.has_clients(home):
+    if servers and leases.has_clients(home):
         _warn("An open client was using it. To bring it back: gateway start")
 
 

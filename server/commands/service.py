@@ -9,7 +9,7 @@ from translate.commands import codex_setup
 from translate.commands.service import left_behind
 from translate.core.user_error import UserError
 from transport.commands import codex_files, service
-from transport.host import instance
+from transport.host import instance, leases
 from transport.host.home import Home
 from transport.storage.settings import load_settings
 
@@ -28,7 +28,7 @@ def install() -> None:
     home = Home.locate()
     config = load_settings(home).config
     running = instance.server_status(home, config.port)
-    if running and (running.on_demand or running.in_background) and not instance.has_clients(home):
+    if running and (running.on_demand or running.in_background) and not leases.has_clients(home):
         instance.stop_server(running)
     with terminal.progress("Starting the service"):
         service.install(home)

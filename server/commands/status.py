@@ -139,7 +139,7 @@ def _show_limits(by_provider: Mapping[str, Sequence[Limit]]) -> None:
 
 
 def _limit_cells(limit: Limit) -> tuple[object, ...]:
-    left = min(max(1 - limit.used_percent / 100, 0), 1)
+    left = limit.share_left
     colour = "green" if left > 0.25 else "yellow" if left > 0.1 else "red"
     resets = "not reported"
     if limit.resets_at is not None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from translate.core.user_error import UserError
 from transport.commands import codex_shell
-from transport.host import head_start, instance, revival
+from transport.host import head_start, instance, leases, revival
 from transport.host.home import Home, token_in
 from transport.storage.settings import load_settings
 
@@ -60,4 +60,4 @@ def _serve_caller(home: Home, port: int | None) -> None:
             raise UserError("The server was stopped while this Codex was open. To go on, run `gateway start`.")
         if is_at_terminal or not is_running:  # An app lacks the shell's keys, so it replaces no server that has them.
             instance.ensure_server(home, config)
-    instance.register_client(home, caller)
+    leases.register_client(home, caller)

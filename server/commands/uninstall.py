@@ -11,7 +11,7 @@ from translate.core.config import CodexSubscription
 from translate.core.failures import Failure
 from translate.core.user_error import UserError
 from transport.commands import codex_files, leftovers, service
-from transport.host import instance, presence
+from transport.host import instance, leases, presence
 from transport.host.home import APP_NAME, Home
 from transport.storage.settings import read_config_file
 
@@ -97,7 +97,7 @@ def _stop_servers() -> None:
     for server in presence.running(home):
         instance.stop_server(server)
         terminal.say("The server has stopped.")
-    if instance.has_clients(home):
+    if leases.has_clients(home):
         terminal.say("A Codex that uses the gateway is still open. Close it, or it may start the server.", "yellow")
 
 

@@ -16,7 +16,7 @@ from translate.core.user_error import UserError
 from transport.drivers import Upstreams
 from transport.host import presence, revival
 from transport.host.home import Home
-from transport.host.instance import has_clients
+from transport.host.leases import has_clients
 from transport.host.log import log, start_logging
 from transport.registry import Registry
 from transport.upstreams.sessions.folder import remove_leftovers

@@ -15,7 +15,7 @@ from tests.harness.codex import UNATTENDED, Run
 from tests.harness.programs import PATIENCE_SECONDS, eventually, kill_group
 from tests.harness.providers import CLAUDE_MODEL
 from tests.standins.script import Reply, Stall
-from transport.host import instance
+from transport.host import leases, processes
 from transport.host.home import Home
 
 EXEC = ("exec", "--json", "--skip-git-repo-check", "Hello.")
@@ -44,7 +44,7 @@ def run_auth_command(codex):
 def kill_and_await_return(gateway):
     dead = gateway.status()["pid"]
     os.kill(dead, signal.SIGKILL)
-    eventually(lambda: not instance.is_running(dead) and gateway.answers(), "the server to come back")
+    eventually(lambda: not processes.is_running(dead) and gateway.answers(), "the server to come back")
 
 
 def test_plain_codex_starts_the_server_which_stays_for_it_and_comes_back(gateway, codex, anthropic):
@@ -57,11 +57,11 @@ def test_plain_codex_starts_the_server_which_stays_for_it_and_comes_back(gateway
         assert CLAUDE_MODEL in app.models()
         thread = app.start_thread()
         assert thread.turn("Hello.").answer == "Hello there."
-        assert instance.has_clients(home)
+        assert leases.has_clients(home)
         kill_and_await_return(gateway)
         assert thread.turn("Again.").answer == "Hello there."
 
-    eventually(lambda: not instance.has_clients(home), "the server to be free to end")
+    eventually(lambda: not leases.has_clients(home), "the server to be free to end")
 
 
 def test_a_server_that_dies_under_gateway_codex_comes_back(gateway, codex, anthropic):

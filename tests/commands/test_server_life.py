@@ -13,7 +13,7 @@ import tomllib
 import pytest
 
 from tests.harness.programs import REPOSITORY, free_port, kill_group
-from transport.host import instance
+from transport.host import processes
 
 
 @pytest.fixture
@@ -117,7 +117,7 @@ def test_a_deleted_token_replaces_an_unused_server(idle):
 
     assert "gateway restart" in idle.run("status").stderr
     assert idle.run("codex").returncode == 0
-    assert not instance.is_running(first)
+    assert not processes.is_running(first)
 
 
 def test_nohup_is_honoured(idle):

@@ -5,7 +5,7 @@ import subprocess
 
 from tests.harness.programs import kill_group
 from tests.harness.providers import CHAT_MODEL
-from transport.host import instance
+from transport.host import leases
 from transport.host.home import Home
 
 
@@ -27,4 +27,4 @@ def test_launches_that_race_share_one_server_which_outlives_the_one_that_started
         for leaving, is_still_needed in ((first, True), (second, False)):
             kill_group(leaving)
             assert gateway.client.stream(CHAT_MODEL).text == "Still here."
-            assert (gateway.status()["pid"], instance.has_clients(home)) == (server, is_still_needed)
+            assert (gateway.status()["pid"], leases.has_clients(home)) == (server, is_still_needed)

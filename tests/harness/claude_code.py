@@ -2,10 +2,10 @@
 
 import json
 import os
-from dataclasses import dataclass
 from pathlib import Path
 
 from tests.harness.gateway import COMMAND
+from tests.harness.json_run import JsonRun
 from tests.harness.programs import private_path
 from tests.harness.terminal import Terminal
 
@@ -47,18 +47,8 @@ class ClaudeCode:
         return Terminal([*COMMAND, "claude", *arguments], self.gateway.env | self.env, self.workspace)
 
 
-@dataclass
-class Run:
+class Run(JsonRun):
     """What `claude -p --output-format=stream-json` printed."""
-
-    events: list
-    exit_code: int
-    stderr: str
-
-    @classmethod
-    def of(cls, finished):
-        events = [json.loads(line) for line in finished.stdout.split("\n") if line]
-        return cls(events, finished.returncode, finished.stderr)
 
     @property
     def start(self):

@@ -1,14 +1,13 @@
 """The real Codex CLI in a throw-away home, pointed at a gateway."""
 
-import json
 import os
 import subprocess
-from dataclasses import dataclass
 
 import tomlkit
 
 from tests.harness import mcp_server
 from tests.harness.app_server import AppServer
+from tests.harness.json_run import JsonRun
 from tests.harness.programs import PATIENCE_SECONDS, clean_environment, kill_group, pinned_cli, private_path
 
 # Codex asks nothing, and contacts nothing but its model provider.
@@ -75,18 +74,8 @@ class Codex:
         return subprocess.Popen(command, env=self.env, cwd=self.workspace, text=True, start_new_session=True, **pipes)
 
 
-@dataclass
-class Run:
+class Run(JsonRun):
     """What `codex exec --json` printed."""
-
-    events: list
-    exit_code: int
-    stderr: str
-
-    @classmethod
-    def of(cls, finished):
-        events = [json.loads(line) for line in finished.stdout.split("\n") if line]
-        return cls(events, finished.returncode, finished.stderr)
 
     def items(self, kind):
         items = [event["item"] for event in self.events if event["type"] == "item.completed"]

@@ -24,6 +24,10 @@ class Limit(Struct, frozen=True):
         names = {FIVE_HOURS: "five-hour", WEEK: "weekly", MONTH: "monthly"}
         return names.get(self.window_minutes, f"{self.window_minutes}-minute")
 
+    @property
+    def share_left(self) -> float:
+        return min(max(1 - self.used_percent / 100, 0), 1)
+
 
 class PlanReport(Struct, frozen=True):
     """The limits of one provider's plan, as a caller is told of them."""

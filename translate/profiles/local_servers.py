@@ -10,6 +10,8 @@ from translate.profiles.hosts import service_at
 
 SMALL_WINDOW = 32_000  # Codex's own prompt alone takes about 5,000 tokens.
 
+LOOPBACK_HOSTS = ("127.0.0.1", "localhost", "::1")
+
 
 class LocalServer(Struct, frozen=True):
     """What one kind of local server does with a prompt that is too long, and how to give it more room."""
@@ -49,4 +51,4 @@ def local_server_of(target: Target) -> LocalServer | None:
 def is_run_by_user(target: Target) -> bool:
     """Whether the model's server is one that the user starts and stops."""
     address = target.provider.base_url if isinstance(target.provider, KeyedProvider) else ""
-    return urlsplit(address).hostname in ("127.0.0.1", "localhost", "::1") or local_server_of(target) is not None
+    return urlsplit(address).hostname in LOOPBACK_HOSTS or local_server_of(target) is not None

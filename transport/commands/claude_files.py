@@ -8,8 +8,6 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Literal
 
-import msgspec
-from filelock import FileLock
 from msgspec import Struct
 
 from translate.commands import claude_pick, model_choice
@@ -17,9 +15,9 @@ from translate.core import jsontext
 from translate.core.jsontext import Json
 from translate.core.user_error import UserError
 from translate.stages.route.index import ModelIndex
-from transport.host import files
+from transport.host import files, state_files
 from transport.host.home import Home
-from transport.host.instance import is_running
+from transport.host.processes import is_running
 
 _POLL_SECONDS = 0.25
 
@@ -79,9 +77,9 @@ def undoing_picks(home: Home, index: ModelIndex, default_row: str, warn: Callabl
     def settle(*, is_leaving: bool = False) -> None:
         with _state(home) as state:
             watched = state.watched.setdefault(str(path), _Watched(files.text_to_edit(path)))
-            watched.launches = [pid for pid in watched.launches if pid != os.getpid()] + [os.getpid()] * (
-                not is_leaving
-            )
+            watched.launches = [pid for pid in watched.launches if pid != os.getpid()]
+            if not is_leaving:
+                watched.launches.append(os.getpid())
             _settle(state, str(path), index, default_row)
 
     def watch() -> None:
@@ -120,13 +118,10 @@ def _settle(state: _State, path: str, index: ModelIndex, default_row: str | None
 @contextlib.contextmanager
 def _state(home: Home) -> Iterator[_State]:
     """Yield the state to one launch at a time, and store what it changes."""
-    file = files.make_private_folder(home.state_folder) / "claude-launch.json"
-    with FileLock(file.with_suffix(".lock"), 10):
-        try:
-            state = msgspec.json.decode(file.read_bytes(), type=_State)
-        except (FileNotFoundError, *jsontext.UNREADABLE):
-            state = _State(1)
+    file = home.claude_launches_file
+    with state_files.locked(file.with_suffix(".lock")):
+        state = state_files.load(file, _State, tolerated=FileNotFoundError) or _State(1)
         before = jsontext.encode(state)
         yield state
-        if (after := jsontext.encode(state)) != before:
-            files.write_atomically(file, after)
+        if jsontext.encode(state) != before:
+            state_files.store(file, state)

@@ -30,13 +30,13 @@ class Launches(Struct):
 
 
 def load(home: Home) -> Launches:
-    return state_files.load(home.launches_file, Launches, tolerated=FileNotFoundError) or Launches(1)
+    return state_files.load(home.codex_launches_file, Launches, tolerated=FileNotFoundError) or Launches(1)
 
 
 def update(home: Home, **changes: object) -> None:
     before = load(home)
     if (after := msgspec.structs.replace(before, **changes)) != before:
-        state_files.store(home.launches_file, after)
+        state_files.store(home.codex_launches_file, after)
 
 
 def saved_model(home: Home) -> Saved:

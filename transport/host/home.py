@@ -62,8 +62,12 @@ class Home:
         return self.state_folder / "codex-setup.json"
 
     @property
-    def launches_file(self) -> Path:
+    def codex_launches_file(self) -> Path:
         return self.state_folder / "codex-launch.json"
+
+    @property
+    def claude_launches_file(self) -> Path:
+        return self.state_folder / "claude-launch.json"
 
     @property
     def shell_file(self) -> Path:

@@ -6,7 +6,6 @@ import signal
 import socket
 import time
 from collections.abc import Callable
-from pathlib import Path
 from urllib.parse import urlencode
 
 import msgspec
@@ -16,13 +15,14 @@ from translate.core.config import Config, KeyedProvider
 from translate.core.user_error import UserError
 from translate.records.status import ProviderStatus, Status
 from translate.settings import network, presets
-from transport.host import files, presence
+from transport.host import presence
 from transport.host.home import Home
 from transport.host.installation import code_digest
 from transport.host.installation import installed_version as installed_version
 from transport.host.installation import own_command as own_command
+from transport.host.leases import has_clients
 from transport.host.presence import Presence
-from transport.host.processes import spawn_server
+from transport.host.processes import is_running, spawn_server
 
 PATIENCE_SECONDS = 30
 POLL_SECONDS = 0.01
@@ -164,36 +164,6 @@ def stop_server(server: Status | Presence) -> None:
         if time.monotonic() > deadline:
             raise UserError(f"The server (process {server.pid}) has not stopped.")
         time.sleep(POLL_SECONDS)
-
-
-def register_client(home: Home, pid: int | None = None) -> None:
-    """Keep an on-demand server running for as long as a process does: by default this one, also as Codex."""
-    (files.make_private_folder(home.clients) / str(os.getpid() if pid is None else pid)).touch()
-
-
-def has_clients(home: Home) -> bool:
-    """Return whether another registered process still runs, and forget those that have ended."""
-    others = [
-        lease for lease in home.clients.glob("[0-9]*") if lease.name.isdecimal() and int(lease.name) != os.getpid()
-    ]
-    ended = [lease for lease in others if not is_running(int(lease.name))]
-    for lease in ended:
-        lease.unlink(missing_ok=True)
-    return len(others) > len(ended)
-
-
-def is_running(pid: int) -> bool:
-    """Return whether a process is running.
-
-    One that has ended but that its parent has not collected, as happens in containers, does not count.
-    """
-    try:
-        os.kill(pid, 0)
-    except OSError:
-        return False
-    with contextlib.suppress(OSError):
-        return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b") ")[2][:1] != b"Z"
-    return True
 
 
 def _port_taken(port: int) -> UserError:

@@ -1,9 +1,10 @@
-"""Starts processes that outlive this one, and signals process groups. A launch imports this, so it needs no asyncio."""
+"""Starts, signals and looks for processes. A launch imports this module, so it does without asyncio."""
 
 import contextlib
 import os
 import subprocess
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import IO
 
 from transport.host.home import Home
@@ -34,3 +35,17 @@ def signal_group(leader: int, number: int) -> None:
     """Send a signal to a whole process group, because npm's launchers pass none on to the real program."""
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(leader, number)
+
+
+def is_running(pid: int) -> bool:
+    """Return whether a process is running.
+
+    One that has ended but that its parent has not collected, as happens in containers, does not count.
+    """
+    try:
+        os.kill(pid, 0)
+    except OSError:
+        return False
+    with contextlib.suppress(OSError):
+        return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b") ")[2][:1] != b"Z"
+    return True

@@ -5,10 +5,8 @@ from urllib.parse import urlsplit
 from translate.core.config import KeyedProvider, Provider
 from translate.core.turn import Target
 from translate.profiles.hosts import service_of
-from translate.profiles.local_servers import local_server_of
+from translate.profiles.local_servers import LOOPBACK_HOSTS, local_server_of
 from translate.profiles.presets import PRESETS, preset_of
-
-_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 def describe(target: Target) -> str:
@@ -30,7 +28,7 @@ def _server(target: Target) -> str:
     if title := _service_title(target.provider_id, provider):
         return f"Your {title}" if is_plan(target.provider_id, provider) else f"{title}, billed to your key"
     host = urlsplit(provider.base_url).hostname if isinstance(provider, KeyedProvider) else None
-    place = "this computer" if host in _LOOPBACK else host
+    place = "this computer" if host in LOOPBACK_HOSTS else host
     # An unknown server may be a proxy for a paid service, so nothing is said of its price.
     return f"Your own server on {place}" if local_server_of(target) else f"The server on {place}"
 

@@ -73,7 +73,7 @@ def _plans(present: Present) -> Html:
 
 
 def _limit(plan: str, limit: Limit, now: datetime) -> Html:
-    left = min(max(1 - limit.used_percent / 100, 0), 1)
+    left = limit.share_left
     resets = "reset not reported"
     if limit.resets_at is not None:
         resets = f"resets in {amounts.duration(limit.resets_at - now.timestamp())}"

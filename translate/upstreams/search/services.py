@@ -10,11 +10,11 @@ from translate.core.config import SearchService
 from translate.core.failures import Code, Failure
 from translate.core.jsontext import Json
 from translate.core.search import Findings, Query, page_of
+from translate.profiles.prices import DAY_SECONDS
 from translate.profiles.search_services import SERVICES, ServiceSpec
 from translate.upstreams.credentials import Access
 from translate.wire.http import HttpResponse
 
-_DAY_SECONDS = 86_400
 _CHECK_KEY = Code.LOGIN_REQUIRED, "Check the key under [search] in gateway.toml."
 _CHECK_SETTINGS = Code.UPSTREAM_REJECTED, "Check the baseUrl and the key under [search] in gateway.toml."
 _FAILING = Code.UPSTREAM_UNAVAILABLE, "It is overloaded or failing; retry shortly."
@@ -89,5 +89,5 @@ def _fields(spec: ServiceSpec, query: Query, now: float) -> Json:
 def _age(spec: ServiceSpec, days: int, now: float) -> str | None:
     """Return the service's shortest span that covers the days, if one does."""
     if spec.age_names is None:
-        return f"{datetime.fromtimestamp(max(0, now - days * _DAY_SECONDS), UTC):%Y-%m-%dT%H:%M:%SZ}"
+        return f"{datetime.fromtimestamp(max(0, now - days * DAY_SECONDS), UTC):%Y-%m-%dT%H:%M:%SZ}"
     return next((name for covered, name in spec.age_names.items() if days <= covered), None)
