@@ -9,11 +9,13 @@ import pytest
 from msgspec.structs import fields
 
 from server.cli import COMMANDS, build_app
+from server.web import app
 from translate.core import config
 from translate.core.failures import Code
 from translate.settings.config_file import PROVIDER_TYPES, parse_config
 from translate.settings.presets import PRESETS
 from translate.upstreams.sessions.continuation import Reason
+from transport.commands import leftovers
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
@@ -115,6 +117,20 @@ def test_the_documented_defaults_are_the_real_ones(heading, column, kind):
     for field in fields(kind):
         if isinstance(field.default, int | float | str):
             assert rows[field.encode_name][column] == f"`{json.dumps(field.default)}`"
+
+
+def test_every_endpoint_is_documented():
+    served = re.findall(r'@router\.\w+\("(/.*?)"', Path(app.__file__).read_text())
+    documented = re.findall(r"`(?:GET|HEAD|POST) (/.*?)`", (DOCS / "behaviour.md").read_text())
+
+    assert set(documented) == set(served)
+
+
+def test_every_file_that_uninstall_deletes_is_documented():
+    section = (DOCS / "configuration.md").read_text().partition("\n## Stored formats\n")[2]
+    documented = {name.partition("/")[0] for name in re.findall(r"`(.*?)`", section)}
+
+    assert {pattern.removesuffix("*") for pattern in leftovers._STATE} <= documented
 
 
 def test_every_route_and_preset_is_documented():
