@@ -150,7 +150,7 @@ def test_it_names_a_key_that_an_app_would_lack_and_stores_none(shell, anthropic)
 
 def test_undo_keeps_what_was_written_since():
     text, receipt = codex_setup.set_up(OWN, PROVIDER, MODEL, None)
-    trust = '\n[projects."/work"]\ntrust_level = "trusted"\n'
+    trust = '\n[projects."/shop"]\ntrust_level = "trusted"\n'
 
     assert codex_setup.undo(text.replace("claude/opus", "claude/haiku") + trust, receipt) == OWN + trust
 

@@ -94,7 +94,7 @@ def test_a_code_mode_model_hands_a_readable_task_to_a_subagent(codex, plan):
         if request.headers["thread-id"] != request.headers["session-id"]:
             return "The count is 42."
         if "The count is 42." in request.text:
-            return "My helper says 42."
+            return "My sub-agent says 42."
         if "Count the files." in request.text:
             return Reply(Call("wait_agent", namespace="collaboration"))
         task = {"task_name": "counter", "message": "Count the files.", "fork_turns": "none"}
@@ -102,7 +102,7 @@ def test_a_code_mode_model_hands_a_readable_task_to_a_subagent(codex, plan):
 
     plan.always(answer)
 
-    assert codex.exec(CODE_MODE_MODEL, "Delegate.").answer == "My helper says 42."
+    assert codex.exec(CODE_MODE_MODEL, "Delegate.").answer == "My sub-agent says 42."
 
     (child,) = [request for request in plan.requests if request.headers["thread-id"] != request.headers["session-id"]]
     assert "Count the files." in child.text

@@ -28,7 +28,7 @@ class Framing(Protocol[M]):
 
 def find_program(command: str, env: Mapping[str, str], home: Home) -> str | None:
     """Return the CLI's path, or None. The path is absolute, because the CLI starts in a folder of its own."""
-    found = shutil.which(home.resolve(command) if os.sep in command else command, path=env.get("PATH"))
+    found = shutil.which(home.program(command), path=env.get("PATH"))
     return found and os.path.abspath(found)
 
 
