@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import sys
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -47,7 +48,8 @@ def explain(file: Path | None = None, /, *, model: str | None = None, last: bool
     elif file and not last:
         _show_stages(home, file, model)
     else:
-        raise UserError("Give either a request's FILE, or --last alone.")
+        terminal.warn("gateway: Give either a request's FILE, or --last alone.")
+        sys.exit(2)  # The parser's status for a missing argument.
 
 
 def _show_stages(home: Home, file: Path, model: str | None) -> None:

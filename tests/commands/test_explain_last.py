@@ -20,3 +20,10 @@ def test_the_last_failed_request_is_shown_and_reaches_no_file(new_gateway, provi
     eventually(lambda: "upstream_rejected, HTTP 400, request id req_42" in log.read_text(), "the log's line")
     stored = b"".join(file.read_bytes() for file in gateway.home.rglob("*") if file.is_file())
     assert b"first-prompt" not in stored and b"odd-prose" not in stored
+
+
+def test_a_missing_file_argument_is_a_usage_error(new_gateway):
+    finished = new_gateway().run("explain")
+
+    assert (finished.returncode, finished.stdout) == (2, "")
+    assert "FILE" in finished.stderr
