@@ -22,12 +22,8 @@ def _message(role, content):
 
 
 _texts = record(type="text", text=cut_texts)
-_files = conversations.images.map(_image) | st.sampled_from(
-    [
-        _file("document", "application/pdf", base64.b64encode(b"%PDF-1.4").decode()),
-        {"type": "document", "source": {"type": "text", "media_type": "text/plain", "data": "A file."}},
-    ]
-)
+_PDF = _file("document", "application/pdf", base64.b64encode(b"%PDF-1.4").decode())
+_files = conversations.images.map(_image) | st.just(_PDF)
 contents = cut_texts | st.lists(_texts | _files, max_size=3)
 _inputs = st.dictionaries(conversations.property_names, json_values, max_size=2)
 _calls = record(type="tool_use", id=call_ids, name=names, input=_inputs)
@@ -73,7 +69,7 @@ def orderly_histories(draw):
     history = [draw(questions)]
     for call in draw(st.lists(_calls, max_size=3, unique_by=lambda call: call["id"])):
         said = draw(st.lists(_thinking | _texts, max_size=3))
-        result = {"type": "tool_result", "tool_use_id": call["id"], "content": draw(st.lists(_texts, max_size=2))}
+        result = draw(results_of(call["id"]))
         history += draw(st.lists(record(role="system", content=words), max_size=1))
         if draw(st.booleans()):
             history += [_message("assistant", [*said, call]), _message("user", [result])]

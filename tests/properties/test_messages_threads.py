@@ -26,7 +26,7 @@ from translate.upstreams.sessions.continuation import Step, history_after, next_
 
 def said_in(trip, frames):
     """Return the blocks of the answer. A caller keeps none of one that failed."""
-    trip.receive(frames)
+    trip.upstream.answer(trip, frames)
     return trip.response().get("content", [])
 
 

@@ -16,6 +16,8 @@ Role = Literal["system", "developer", "user", "assistant"]
 SYSTEM_ROLES = ("system", "developer")
 PDF = "application/pdf"
 
+FAILED_CALL_NOTE = "[The tool call failed.]"
+
 
 @final
 class Image(Struct, frozen=True, gc=False):
@@ -88,7 +90,7 @@ class Result(Struct, frozen=True, gc=False):
     @property
     def marked_parts(self) -> tuple[Part, ...]:
         """The parts, for an upstream that has no flag for a failed call."""
-        return ("[The tool call failed.]", *self.parts) if self.is_error else self.parts
+        return (FAILED_CALL_NOTE, *self.parts) if self.is_error else self.parts
 
 
 @final

@@ -6,6 +6,7 @@ Each change depends only on the message itself, so the upstream's prefix stays t
 from typing import Any
 
 from translate.core import jsontext
+from translate.core.conversation import FAILED_CALL_NOTE
 from translate.core.jsontext import Json
 from translate.core.turn import Target
 from translate.profiles.messages_hosts import Host
@@ -58,6 +59,11 @@ class ForwardedHistory:
                 return self._signatures.for_upstream(block)
             case {"type": "text", "text": str(text)} if not text.strip():  # Other models write such text.
                 return None
+            case {"type": "tool_result", "is_error": True} if not _is_only_text(said := block.get("content")):
+                # Other routes take such a result. This API takes the flag only beside text and nothing else.
+                unflagged = {key: value for key, value in block.items() if key != "is_error"}
+                mark = {"type": "text", "text": FAILED_CALL_NOTE}
+                return self._block(unflagged | {"content": [mark, *(said if isinstance(said, list) else [])]})
             case {"type": "tool_result", "content": list(content)}:
                 return self._with_legal_id(block) | {"content": list(filter(None, map(self._block, content)))}
             case {"type": "tool_use" | "tool_result"}:
@@ -87,6 +93,13 @@ class ForwardedHistory:
         field = _ID_FIELDS[block["type"]]
         call_id = str(block.get(field))
         return block if self._is_legal_id(call_id) else block | {field: jsontext.digest(call_id, 9)}
+
+
+def _is_only_text(content: object) -> bool:
+    """Return whether a result has text that is not blank, and no other block."""
+    blocks = content if isinstance(content, list) else [{"text": content}]
+    texts = [block.get("text") if isinstance(block, dict) else None for block in blocks]
+    return all(isinstance(text, str) for text in texts) and any(str(text).strip() for text in texts)
 
 
 def _answer(blocks: list[Any]) -> list[Any]:
