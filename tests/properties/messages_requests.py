@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from tests.properties import conversations
 from tests.properties.conversations import call_ids, cut_texts, json_values, names, record, texts, words
+from tests.standins.pictures import SIGNATURES
 
 
 def _file(kind, media_type, data):
@@ -13,8 +14,10 @@ def _file(kind, media_type, data):
 
 
 def _image(part):
-    head, _, data = part["image_url"].partition(";base64,")
-    return _file("image", head.removeprefix("data:"), data)
+    """Return an image under its true type. Forwarding leaves a wrong one for the upstream to refuse."""
+    data = part["image_url"].partition(",")[2]
+    media_type = next(name for name, start in SIGNATURES.items() if base64.b64decode(data).startswith(start))
+    return _file("image", media_type, data)
 
 
 def _message(role, content):

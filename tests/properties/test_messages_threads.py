@@ -34,6 +34,10 @@ def calls_in(blocks):
     return [block for block in blocks if block["type"] == "tool_use"]
 
 
+def without_thinking(blocks):
+    return [block for block in blocks if not block["type"].endswith("thinking")]
+
+
 def followed_by(request, said, reply):
     answer = [{"role": "assistant", "content": said}] if said else []
     return request | {"messages": [*request["messages"], *answer, {"role": "user", "content": reply or "Go on"}]}
@@ -105,7 +109,11 @@ def test_a_thread_lives_through_interrupts_and_switches_and_keeps_each_routes_pr
         trip.upstream.check()
         assert_extends(before, prompts[variant], variant)
 
-        said = said_in(trip, trip.frames(data.draw(good_answers | answers), number))
+        is_whole = data.draw(st.booleans())
+        said = said_in(trip, trip.frames(data.draw(good_answers if is_whole else answers), number))
+        if variant.route == "anthropic-api" and not is_whole:
+            # Thinking after a blank text or a withheld call is void. Forwarding leaves it to the caller to drop it.
+            said = without_thinking(said)
         said = said[: data.draw(st.just(len(said)) | st.integers(0, len(said)))]
         note(f"The caller kept {json.dumps(said)}")
         request = followed_by(request, said, [data.draw(results_of(call["id"])) for call in calls_in(said)])
