@@ -40,7 +40,7 @@ class ContentSplitter:
     """Cuts content into reasoning and answer, wherever the deltas cut the tags. A tag inside the answer is text."""
 
     def __init__(self) -> None:
-        self._is_answering = False
+        self.is_answering = False
         self._open_tag: str | None = None
         self._was_flagged = False
         self._has_thought = False  # Whether more than white space has come since the opening tag.
@@ -65,9 +65,9 @@ class ContentSplitter:
         return self._think(self._open_tag, held) if self._open_tag else self._answer(held)
 
     def _feed_text(self, text: str, is_flagged: bool) -> list[Piece]:
-        if self._is_answering and not is_flagged:
+        if self.is_answering and not is_flagged:
             return [text]
-        self._is_answering = False
+        self.is_answering = False
         self._was_flagged |= is_flagged
         text, self._partial_tag = self._partial_tag + text, ""
         if self._open_tag is None:
@@ -118,7 +118,7 @@ class ContentSplitter:
         return self._answer(answer)
 
     def _answer(self, text: str) -> list[Piece]:
-        self._is_answering = True
+        self.is_answering = True
         text = self._take_space() + text
         return [text] if text else []
 

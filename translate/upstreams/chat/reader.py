@@ -142,9 +142,14 @@ class ChatReader:
         if delta.reasoning_content or delta.reasoning or delta.reasoning_details:
             events += self._read_reasoning(delta)
         if content := delta.content or delta.refusal:
-            events += self._read_pieces(self._content.feed(content, is_flagged=delta.is_flagged_as_thought))
-        for fragment in filter(None, delta.tool_calls or ()):
-            self._assembler.add(fragment)
+            # Nearly every delta is more of the answer's text, which needs no splitting.
+            if self._content.is_answering and isinstance(content, str) and not delta.extra_content:
+                events += self._add_text(content)
+            else:
+                events += self._read_pieces(self._content.feed(content, is_flagged=delta.is_flagged_as_thought))
+        if delta.tool_calls:
+            for fragment in filter(None, delta.tool_calls):
+                self._assembler.add(fragment)
         return events
 
     def _read_pieces(self, pieces: list[Piece]) -> list[Event]:
