@@ -13,6 +13,7 @@ from translate.profiles.routes import own_search_of
 _RESELLERS_OF_CLAUDE = ("azure", "bedrock", "openrouter", "vercel", None)
 _CLAUDE = re.compile(r"(.*[./])?claude-")
 _ALWAYS_THINKS = re.compile(r"claude-(fable|mythos|(opus|sonnet)-5[-.][56]\b)")
+_LACKS_THINKING_BUDGET = re.compile(r"claude-(fable|mythos|(opus|sonnet|haiku)-5|opus-4[-.][78]\b)")
 _LACKS_LATER_SYSTEM_MESSAGES = re.compile(r"claude-(3|haiku-4|sonnet-4|opus-4(?![-.]8\b)|sonnet-5(?![-.]\d\b))")
 
 
@@ -47,3 +48,7 @@ def host_of(target: Target) -> Host | None:
 
 def can_stop_thinking(model: str) -> bool:
     return not _ALWAYS_THINKS.search(model)
+
+
+def takes_thinking_budget(model: str) -> bool:
+    return not _LACKS_THINKING_BUDGET.search(model)

@@ -9,7 +9,7 @@ from translate.core.conversation import Original
 from translate.core.failures import describe_unreadable
 from translate.core.jsontext import Json
 from translate.core.turn import Turn
-from translate.profiles.messages_hosts import Host, can_stop_thinking
+from translate.profiles.messages_hosts import Host, can_stop_thinking, takes_thinking_budget
 from translate.upstreams import prompted
 from translate.upstreams.anthropic import render
 from translate.upstreams.anthropic.budgets import effort_to_send, max_tokens_for, thinking_for
@@ -65,7 +65,7 @@ def _thinking(wanted: Json | None, turn: Turn, max_tokens: int) -> Json | None:
     match wanted, target.info.thinking:
         case {"type": "disabled"}, _ if not can_stop_thinking(target.model):
             return None
-        case {"type": "enabled"}, "adaptive" if not can_stop_thinking(target.model):
+        case {"type": "enabled"}, "adaptive" if not takes_thinking_budget(target.model):
             pass
         case {"type": "enabled", "budget_tokens": int(budget)}, _ if budget >= max_tokens:
             pass
