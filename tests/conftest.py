@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest.register_assert_rewrite("tests.harness")
+pytest.register_assert_rewrite("tests.harness", "tests.end_to_end.claude.site")
 
 from tests.harness.codex import Codex  # noqa: E402
 from tests.harness.gateway import Gateway  # noqa: E402

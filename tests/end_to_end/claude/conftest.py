@@ -7,12 +7,10 @@ import itertools
 
 import pytest
 
-pytest.register_assert_rewrite("tests.end_to_end.claude.site")
-
-from tests.end_to_end.claude.site import Site  # noqa: E402
-from tests.harness.claude import ClaudeCli  # noqa: E402
-from tests.harness.gateway import Gateway  # noqa: E402
-from tests.standins.claude_plan import ClaudePlanStandIn  # noqa: E402
+from tests.end_to_end.claude.site import Site
+from tests.harness.claude import ClaudeCli
+from tests.harness.gateway import Gateway
+from tests.standins.claude_plan import ClaudePlanStandIn
 
 PROVIDERS = {
     "live": {},

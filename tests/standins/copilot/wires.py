@@ -43,7 +43,8 @@ class GptWire:
         return Usage(len(prompt_of(request.body)) // 4)
 
     def frames(self, request, reply):
-        return responses.stream_frames(reply, request.body, usage=request.usage, number=request.number)
+        # A chat may visit the Responses stand-in too, and real call ids do not repeat between services.
+        return responses.stream_frames(reply, request.body, usage=request.usage, number=f"copilot{request.number}")
 
     def images(self, request):
         return [url.partition(",")[2] for url in responses.image_urls(request.body)]
