@@ -258,7 +258,10 @@ class Translation:
         A stream's head waits for the upstream's head, a CLI's first output or the first heartbeat. So an early failure
         can still be an HTTP error, and the head of a refusal can say that the plan's limit is reached.
         """
-        reply, ended = self._reply, self.ended
+        reply = self._reply
+        if self._sent_head and reply and not reply.ended:  # The middle of a stream, which comes once for each delta.
+            return Output(data, False) if (data := reply.writer.take()) else None
+        ended = self.ended
         if self._sent_last or not (ended or self._may_send):
             return None
         if ended:
