@@ -111,9 +111,11 @@ def test_a_thread_lives_through_interrupts_and_switches_and_keeps_each_routes_pr
 
         is_whole = data.draw(st.booleans())
         said = said_in(trip, trip.frames(data.draw(good_answers if is_whole else answers), number))
-        if variant.route == "anthropic-api" and not is_whole:
-            # Thinking after a blank text or a withheld call is void. Forwarding leaves it to the caller to drop it.
+        length = data.draw(st.just(len(said)) | st.integers(0, len(said)))
+        said, lost = said[:length], said[length:]
+        if variant.route == "anthropic-api" and not (is_whole and without_thinking(lost) == lost):
+            # Thinking is void after a blank text or a withheld call, and without the rest of its answer's thinking.
+            # Forwarding leaves it to the caller to drop it.
             said = without_thinking(said)
-        said = said[: data.draw(st.just(len(said)) | st.integers(0, len(said)))]
         note(f"The caller kept {json.dumps(said)}")
         request = followed_by(request, said, [data.draw(results_of(call["id"])) for call in calls_in(said)])
