@@ -3,7 +3,9 @@
 import pytest
 
 from tests.end_to_end.claude_code.conftest import DEEPSEEK_MODEL, on_each_route
-from tests.standins.script import Call, Cut, Fail, Reply, StreamError, Trouble
+from tests.end_to_end.claude_code.prompts import thoughts_in
+from tests.harness.providers import CLAUDE_MODEL
+from tests.standins.script import Call, Cut, Fail, HttpError, Reply, StreamError, Think, Trouble
 
 
 @on_each_route
@@ -47,3 +49,13 @@ def test_an_overflow_compacts_and_the_turn_goes_on(claude, standins, model):
     assert run.answer == "Three."
     assert [event.get("subtype") for event in run.events].count("compact_boundary") == 1
     assert "We were counting." in standin.requests[-1].text and "Count for me." not in standin.requests[-1].text
+
+
+def test_after_a_refusal_of_incomplete_thinking_the_turn_goes_on_without_it(claude, standins):
+    message = "`thinking` or `redacted_thinking` blocks in the latest assistant message cannot be modified."
+    refusal = HttpError(400, {"type": "error", "error": {"type": "invalid_request_error", "message": message}})
+    standin = standins[CLAUDE_MODEL]
+    standin.queue(Reply(Think("Count."), Call("Bash", {"command": "echo one"})), refusal, "Two.")
+
+    assert claude.ask(CLAUDE_MODEL, "Count for me.").answer == "Two."
+    assert [len(thoughts_in(request)) for request in standin.requests] == [0, 1, 0]

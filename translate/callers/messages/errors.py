@@ -26,9 +26,11 @@ _FINAL = "invalid_request_error"
 _KEEP_THEIR_STATUS = (Code.UNAUTHORIZED, Code.FORBIDDEN, Code.CONTEXT_LENGTH_EXCEEDED, Code.REQUEST_TOO_LARGE)
 _TRIED_ONCE = 409
 
-# Claude refuses thinking whose prefix has changed, as it has after a compaction. On a 400 with these words, Claude Code
-# leaves its thinking out and goes on. On any other status the chat would fail for ever.
-_stale_thinking = re.compile(r"Invalid `(signature|data)` in `(redacted_)?thinking` block").search
+# Claude refuses thinking whose prefix has changed, as after a compaction, or of which an interrupt has left a part. On
+# a 400 with these words, Claude Code leaves its thinking out and goes on. On any other the chat would fail for ever.
+_stale_thinking = re.compile(
+    r"Invalid `(signature|data)` in `(redacted_)?thinking` block|thinking`? blocks? .*cannot be modified"
+).search
 
 
 def http_error(failure: Failure, *, for_claude_code: bool) -> HttpResponse:
