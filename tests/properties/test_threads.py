@@ -59,7 +59,10 @@ def test_what_we_emit_replays_as_the_same_upstream_turn(variants, data):
     later = Trip(variant, answered(request, output_of(trip.receive(trip.frames(answer))))).upstream
 
     later.check()
-    assert joined(later.model_steps()) == joined(answer.script(trip.upstream.offered()).steps)
+    said = answer.script(trip.upstream.offered()).steps
+    if variant is BY_NAME["plain"]:  # A chat template needs each call next to its result.
+        said = sorted(said, key=lambda step: isinstance(step, Call))
+    assert joined(later.model_steps()) == joined(said)
 
 
 def joined(steps):
