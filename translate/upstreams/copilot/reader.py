@@ -154,6 +154,8 @@ class CopilotReader:
         One model call has several of these when reasoning comes between its parts.
         """
         self._check_offered([call.name for call in message.tool_requests])
+        if any(self._arguments_of(call) is None for call in message.tool_requests):
+            raise _broken_arguments()
         self._calls += message.tool_requests
         was_streamed = message.message_id in self._unconfirmed
         events = () if was_streamed else self._text(message.message_id, message.content)
@@ -184,9 +186,9 @@ class CopilotReader:
         if report.input_tokens is None and report.api_endpoint.endswith("/responses"):
             raise failures.disconnected()
         self._check_offered(report.tool_counts)
-        for text in map("".join, self._arguments.values()):
-            if object_text(text) is None:
-                raise failures.bad_call("made a tool call whose arguments are not a JSON object")
+        # On a busy machine the usage overtakes the last deltas, so the last call is judged with its message.
+        if any(object_text("".join(deltas)) is None for deltas in list(self._arguments.values())[:-1]):
+            raise _broken_arguments()
 
     def _check_offered(self, names: Collection[str]) -> None:
         if any(name not in self._tool_names for name in names):
@@ -217,9 +219,21 @@ class CopilotReader:
         return *map(self._as_made, self._calls), self.usage, Finished()
 
     def _as_made(self, call: wire.ToolRequest) -> CallMade:
-        """Return a call with its arguments as the model wrote them.
+        if (arguments := self._arguments_of(call)) is None:
+            raise _broken_arguments()
+        return CallMade(call.tool_call_id, call.name, arguments)
 
-        The deltas are the model's own text. The CLI's parsed copy turns broken JSON into an empty object.
+    def _arguments_of(self, call: wire.ToolRequest) -> str | None:
+        """Return a call's arguments as the model wrote them, or None if they are not a JSON object.
+
+        The deltas are the model's own text. The CLI's parsed copy turns broken JSON into an empty object, so one that
+        has content shows that deltas are only missing.
         """
-        text = "".join(self._arguments.get(call.tool_call_id, ())) or bytes(call.arguments).decode()
-        return CallMade(call.tool_call_id, call.name, text)
+        written, parsed = "".join(self._arguments.get(call.tool_call_id, ())), bytes(call.arguments).decode()
+        if not written or object_text(written) is not None:
+            return written or parsed
+        return parsed if parsed.startswith("{") and parsed.strip("{ }") else None
+
+
+def _broken_arguments() -> Failure:
+    return failures.bad_call("made a tool call whose arguments are not a JSON object")
