@@ -186,8 +186,10 @@ class CopilotReader:
         if report.input_tokens is None and report.api_endpoint.endswith("/responses"):
             raise failures.disconnected()
         self._check_offered(report.tool_counts)
-        # On a busy machine the usage overtakes the last deltas, so the last call is judged with its message.
-        if any(object_text("".join(deltas)) is None for deltas in list(self._arguments.values())[:-1]):
+        texts = ["".join(deltas) for deltas in self._arguments.values()]
+        if texts and texts[-1].lstrip().startswith("{"):
+            texts.pop()  # On a busy machine the usage overtakes the last deltas. That call is judged with its message.
+        if any(object_text(text) is None for text in texts):
             raise _broken_arguments()
 
     def _check_offered(self, names: Collection[str]) -> None:
@@ -226,13 +228,14 @@ class CopilotReader:
     def _arguments_of(self, call: wire.ToolRequest) -> str | None:
         """Return a call's arguments as the model wrote them, or None if they are not a JSON object.
 
-        The deltas are the model's own text. The CLI's parsed copy turns broken JSON into an empty object, so one that
-        has content shows that deltas are only missing.
+        The deltas are the model's own text. The CLI's parsed copy hides broken JSON, so it is used only if it goes on
+        from where the deltas stop.
         """
         written, parsed = "".join(self._arguments.get(call.tool_call_id, ())), bytes(call.arguments).decode()
         if not written or object_text(written) is not None:
             return written or parsed
-        return parsed if parsed.startswith("{") and parsed.strip("{ }") else None
+        goes_on = "".join(parsed.split()).startswith("".join(written.split()))
+        return object_text(parsed) if goes_on else None
 
 
 def _broken_arguments() -> Failure:
