@@ -56,7 +56,8 @@ class Anthropic(HttpUpstream):
         return [fixed, *((message["role"], without_markers(message["content"])) for message in self.body["messages"])]
 
     def offered(self):
-        return [Offered(t["name"], t.get("description", ""), t["input_schema"]) for t in self.body.get("tools", [])]
+        tools = self.body.get("tools", [])  # A damaged request is forwarded as it is, and may lack a schema.
+        return [Offered(t["name"], t.get("description", ""), t.get("input_schema", {})) for t in tools]
 
     def frames(self, script, number):
         return anthropic.stream_frames(script, self.body, number=number)
