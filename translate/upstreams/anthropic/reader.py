@@ -2,19 +2,14 @@
 
 from collections.abc import Sequence
 
-import msgspec
-
-from translate.core import failures, jsontext
+from translate.core import failures
 from translate.core.events import Event, Finished, Usage
-from translate.stages.classify import errors as upstream_errors
 from translate.upstreams.anthropic.blocks_hash import BlocksHash
-from translate.upstreams.anthropic.stream import MessageReader, StreamEvent
+from translate.upstreams.anthropic.stream import MessageReader, decode_event
 from translate.upstreams.anthropic.thinking import Bound, RequestHash
 from translate.upstreams.seal import Seal
 from translate.wire import anthropic as wire
 from translate.wire.sse import is_padding
-
-_event = msgspec.json.Decoder(StreamEvent)
 
 
 class ApiReader:
@@ -40,9 +35,7 @@ class ApiReader:
     def read(self, data: bytes) -> Sequence[Event]:
         if is_padding(data):
             return ()
-        event = jsontext.decode(_event, data)
-        if event.error or event.type == "error":
-            raise upstream_errors.classify(upstream_errors.from_document(event.error))
+        event = decode_event(data)
         if event.type != "message_stop":
             return self._unless_waiting(self._message.read(event))
         if failure := self._message.stop_failure():

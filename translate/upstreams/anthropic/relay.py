@@ -21,10 +21,9 @@ from translate.core.events import (
 from translate.core.failures import Failure
 from translate.core.jsontext import Json
 from translate.core.models import PRIORITY
-from translate.stages.classify import errors as upstream_errors
 from translate.stages.classify import stops
 from translate.upstreams.anthropic.signatures import Signatures
-from translate.upstreams.anthropic.stream import MessageReader, StreamEvent
+from translate.upstreams.anthropic.stream import MessageReader, StreamEvent, decode_event
 from translate.upstreams.counts import count
 from translate.wire.anthropic import Relayed
 from translate.wire.sse import is_padding
@@ -36,7 +35,6 @@ _SAY_NOTHING = ("ping", "message_start", "content_block_stop")
 # A caller of this API knows what to do with a refusal, a pause or a reason that is newer than the gateway.
 _CODES_OF_RELAYED_STOPS = (failures.refused().code, failures.incomplete().code)
 
-_event = msgspec.json.Decoder(StreamEvent)
 _whole_event = msgspec.json.Decoder(Json)
 
 
@@ -79,9 +77,7 @@ class RelayReader:
     def read(self, data: bytes) -> Sequence[Event]:
         if is_padding(data):
             return ()
-        event = jsontext.decode(_event, data)
-        if event.error or event.type == "error":
-            raise upstream_errors.classify(upstream_errors.from_document(event.error))
+        event = decode_event(data)
         if event.type == "message_stop":
             return self._finish()
         events = self._events_of(event, jsontext.decode(_whole_event, data))

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import msgspec
 from msgspec import Raw, Struct
 
 from translate.core import failures, jsontext
 from translate.core.events import CallMade, Event, ReasoningDelta, ReasoningEnd, TextDelta, TextEnd, Usage
 from translate.core.failures import Failure
 from translate.core.jsontext import Json
+from translate.stages.classify import errors as upstream_errors
 from translate.stages.classify import stops
 from translate.upstreams.costs import model_name
 from translate.upstreams.counts import count
@@ -60,6 +62,17 @@ class StreamEvent(Struct, gc=False):
     message: Started | str | None = None
     usage: Counts | None = None
     error: Json | str | None = None
+
+
+_event = msgspec.json.Decoder(StreamEvent)
+
+
+def decode_event(data: bytes) -> StreamEvent:
+    """Decode an event of the API's stream, or raise the failure that it reports."""
+    event = jsontext.decode(_event, data)
+    if event.error or event.type == "error":
+        raise upstream_errors.classify(upstream_errors.from_document(event.error))
+    return event
 
 
 class _OpenBlock(Struct):

@@ -117,12 +117,13 @@ class ControlResponse(Struct, tag="control_response"):
 
 Line = Stream | Assistant | User | System | RateLimit | TurnResult | ControlRequest | ControlResponse
 
-_line = msgspec.json.Decoder(Line)
-_ESSENTIAL = [shape.__struct_config__.tag for shape in get_args(Line) if shape not in (System, RateLimit)]
-
 
 class Lines:
     """Cuts the CLI's output into lines, wherever its chunks happen to end."""
+
+    _decoder: msgspec.json.Decoder[Any] = msgspec.json.Decoder(Line)
+    # The types of line that may not be skipped when they cannot be read.
+    _essential = tuple(shape.__struct_config__.tag for shape in get_args(Line) if shape not in (System, RateLimit))
 
     def __init__(self) -> None:
         self._whole: collections.deque[bytes] = collections.deque()
@@ -140,9 +141,9 @@ class Lines:
         while self._whole:
             data = self._whole.popleft()
             try:
-                line: Line = jsontext.decode(_line, data)
+                line: Line = jsontext.decode(self._decoder, data)
             except jsontext.UNREADABLE:
-                if (jsontext.parse_object(data) or {}).get("type") in _ESSENTIAL:
+                if (jsontext.parse_object(data) or {}).get("type") in self._essential:
                     raise refusals.unreadable(PROGRAM) from None
             else:
                 return line

@@ -11,10 +11,9 @@ from translate.core import jsontext
 from translate.core.events import Usage
 from translate.core.search import Findings, Page, page_of
 from translate.core.turn import Target
-from translate.upstreams.claude import PROGRAM, errors, launch, lines, plan_limits
+from translate.upstreams.claude import errors, launch, lines, plan_limits
 from translate.upstreams.claude.lines import Assistant, ControlRequest, ControlResponse, LimitInfo, Line, RateLimit
 from translate.upstreams.search import asking
-from translate.upstreams.sessions import refusals
 
 
 class _Links(Struct):
@@ -43,9 +42,6 @@ class _End(lines.TurnResult, tag="result"):
     model_usage: dict[str, _Spent] = field(default_factory=dict, name="modelUsage")  # type: ignore[assignment]
 
 
-_line = msgspec.json.Decoder(_ToolResult | _End | Assistant | RateLimit | ControlRequest | ControlResponse)
-
-
 def arguments(target: Target) -> list[str]:
     return launch.search_arguments(target.model, asking.effort(target), asking.INSTRUCTIONS)
 
@@ -53,17 +49,8 @@ def arguments(target: Target) -> list[str]:
 class SearchLines(lines.Lines):
     """Cuts the CLI's output into lines, with the fields that a search needs and a chat would only carry along."""
 
-    def next(self) -> Line | None:
-        while self._whole:
-            data = self._whole.popleft()
-            try:
-                line: Line = jsontext.decode(_line, data)
-            except jsontext.UNREADABLE:
-                if (jsontext.parse_object(data) or {}).get("type") in ("user", "result"):
-                    raise refusals.unreadable(PROGRAM) from None
-            else:
-                return line
-        return None
+    _decoder = msgspec.json.Decoder(_ToolResult | _End | Assistant | RateLimit | ControlRequest | ControlResponse)
+    _essential = ("user", "result")
 
 
 class ClaudeSearch:
